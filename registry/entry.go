@@ -1,0 +1,50 @@
+package registry
+
+// Entry says what an error means and what to do about it. Entries that come
+// from a Snapshot have their defaults filled in and must not be changed.
+type Entry struct {
+	ID       string   `json:"id" yaml:"id"`
+	Match    Match    `json:"match" yaml:"match"`
+	Meaning  string   `json:"meaning" yaml:"meaning"`
+	Category Category `json:"category" yaml:"category"`
+	Action   Action   `json:"action" yaml:"action"`
+	Severity Severity `json:"severity" yaml:"severity"`
+	// AllowedActions bounds what a model may advise.
+	AllowedActions []Action `json:"allowed_actions" yaml:"allowed_actions,flow"`
+	// BaseDelayMS is the ceiling of the first backoff; nil means one second.
+	BaseDelayMS *int `json:"base_delay_ms,omitempty" yaml:"base_delay_ms,omitempty"`
+	// Correctable marks an error that a changed call avoids; Remedy says how.
+	Correctable bool   `json:"correctable" yaml:"correctable,omitempty"`
+	Remedy      string `json:"remedy,omitempty" yaml:"remedy,omitempty"`
+	// Rejected marks an error that proves the call had no effect.
+	Rejected bool `json:"rejected" yaml:"rejected,omitempty"`
+	// UserMessage is approved text for the person who is waiting.
+	UserMessage string `json:"user_message,omitempty" yaml:"user_message,omitempty"`
+	// Runbook is a built-in runbook's name or a URL; empty means the category's.
+	Runbook string `json:"runbook,omitempty" yaml:"runbook,omitempty"`
+	// Priority orders entries that are otherwise equally specific.
+	Priority int      `json:"priority,omitempty" yaml:"priority,omitempty"`
+	Examples Examples `json:"examples,omitzero" yaml:"examples,omitempty"`
+}
+
+// Match says which errors an entry applies to. Every member that is set must hold.
+type Match struct {
+	Protocol Protocol `json:"protocol,omitempty" yaml:"protocol,omitempty"`
+	// Code is a code of Protocol, or a class of them: "5xx", SQLSTATE "23".
+	Code string `json:"code,omitempty" yaml:"code,omitempty"`
+	// Pattern is RE2 over the sanitized text.
+	Pattern string `json:"pattern,omitempty" yaml:"pattern,omitempty"`
+	// Unless is RE2 that vetoes the entry, since RE2 cannot look around.
+	Unless   string `json:"unless,omitempty" yaml:"unless,omitempty"`
+	Provider string `json:"provider,omitempty" yaml:"provider,omitempty"`
+	Tool     string `json:"tool,omitempty" yaml:"tool,omitempty"`
+	Program  string `json:"program,omitempty" yaml:"program,omitempty"`
+	// Peer is "database" for an entry that applies only when the other end is one.
+	Peer string `json:"peer,omitempty" yaml:"peer,omitempty"`
+}
+
+// Examples are error texts that an entry must match, and near misses that it must not.
+type Examples struct {
+	Match   []string `json:"match,omitempty" yaml:"match,omitempty"`
+	NoMatch []string `json:"no_match,omitempty" yaml:"no_match,omitempty"`
+}
