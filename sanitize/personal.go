@@ -1,0 +1,73 @@
+package sanitize
+
+import "strings"
+
+var (
+	mailboxChar = alnum.plus("._+-'").plusNonASCII()
+	domainChar  = alnum.plus(".-")
+
+	// roleMailboxes belong to an organisation, and vendors name them in their errors.
+	roleMailboxes = words(`support help helpdesk sales billing noreply no-reply donotreply do-not-reply abuse security privacy
+		info contact feedback webmaster postmaster hostmaster api apis developers devs team hello legal compliance
+		trustandsafety enterprise service customerservice press`)
+	// machineAccounts log in to hosts, in the same user@host form.
+	machineAccounts = words("git hg svn root ubuntu ec2-user centos debian azureuser deploy postgres")
+	// notTopLevel end names that only look like domains: logo@2x.png, getty@tty1.service.
+	notTopLevel = words(`png jpg jpeg gif svg webp js mjs cjs ts json css html py go rb txt log yaml yml tgz gz zip lock
+		service socket timer patch bind type count context`)
+)
+
+func (s *scanner) findEmails() {
+	for at := s.next(0, "@"); at >= 0; at = s.next(at+1, "@") {
+		start := s.skipBack(at, mailboxChar, 64)
+		for start < at && (!alnum.has(s.text[start]) && s.text[start] < 0xc0) {
+			start++
+		}
+		start = s.afterStringPrefix(start, at)
+		end := s.trimEnd(at, s.skip(at+1, domainChar), wordSeparator)
+		if start == at || end == at+1 {
+			continue
+		}
+		if l := s.addressLabel(start, at, end); l != "" {
+			s.mark(start, end, l)
+		}
+	}
+}
+
+// afterStringPrefix passes the u' of Python's u'name@host'.
+func (s *scanner) afterStringPrefix(start, at int) int {
+	if start+2 < at && s.text[start+1] == '\'' && (s.text[start] == 'u' || s.text[start] == 'b' || s.text[start] == 'N') {
+		return start + 2
+	}
+	return start
+}
+
+// addressLabel tells a person's address from the other uses of name@place.
+func (s *scanner) addressLabel(start, at, end int) label {
+	mailbox, domain := s.lower[start:at], s.lower[at+1:end]
+	dot := strings.LastIndexByte(domain, '.')
+	topLevel := domain[dot+1:]
+	switch {
+	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel[topLevel] || matchesShape(domain, "9.9"):
+		return ""
+	case s.inAuthority(start), machineAccounts[mailbox], strings.HasSuffix(domain, "openssh.com"), domain == "libssh.org":
+		return ""
+	case s.at(end) == ':' && alnum.has(s.at(end+1)), s.near(start, 12, "ssh ", "scp "), s.has(end, ": permission denied"):
+		return labelUser
+	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel[topLevel]:
+		return labelAccount
+	case roleMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
+		return ""
+	}
+	return labelEmail
+}
+
+var (
+	privateTopLevel = words("internal local localdomain lan corp intranet intra svc home private consul cluster")
+	authorityChar   = allBut(" \t\n/\"'<>,")
+)
+
+// inAuthority reports whether i is in the user:password part of a URL.
+func (s *scanner) inAuthority(i int) bool {
+	return s.follows(s.skipBack(i, authorityChar, 256), "://")
+}

@@ -1,0 +1,119 @@
+package sanitize
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// A scope selects the rules that run.
+type scope int
+
+const (
+	secretScope scope = iota
+	proseScope
+	errorScope
+)
+
+// maxPasses bounds the work on text built so that each removal exposes
+// another. Real errors rest after one pass that changes them.
+const maxPasses = 12
+
+// A span is a stretch of text to replace.
+type span struct {
+	start, end int
+	label      label
+	gravity    int
+}
+
+// A redactor applies the rules of a scope to one input and counts its findings.
+type redactor struct {
+	scope    scope
+	findings []Finding
+	work     int
+}
+
+// settle redacts and cuts until the text stops changing. A removal or a cut
+// gives its neighbours a new context, so one pass would not be idempotent.
+func (r *redactor) settle(text string, cut func(string) string) string {
+	for range maxPasses {
+		next := cut(visible(r.replace(text, r.find(text))))
+		if next == text {
+			break
+		}
+		text = next
+	}
+	return text
+}
+
+// find runs the rules on text as it reads once its escapes are undone.
+func (r *redactor) find(text string) []span {
+	unescaped := unescape(text)
+	s := newScanner(unescaped, r.scope)
+	s.findSensitive()
+	// Internal details are sought with percent escapes in place, since a
+	// decoded space would end a URL early.
+	if r.scope != secretScope {
+		s.findInternal()
+	}
+	r.work += s.work
+
+	if decoded := percentDecode(unescaped.text); len(decoded.shifts) > 0 {
+		inner := newScanner(decoded, r.scope)
+		inner.findSensitive()
+		r.work += inner.work
+		s.spans = append(s.spans, decoded.toSource(inner.spans)...)
+	}
+	return unescaped.toSource(s.spans)
+}
+
+// replace puts one placeholder in the place of each group of overlapping spans.
+// The first and widest names it; among equals the graver, then the one whose
+// rule ran first.
+func (r *redactor) replace(text string, spans []span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortStableFunc(spans, func(a, b span) int {
+		return cmp.Or(a.start-b.start, b.end-a.end, b.gravity-a.gravity)
+	})
+	var out strings.Builder
+	out.Grow(len(text) + 4*longestPlaceholder)
+	copied := 0
+	var countedTo [3]int // by gravity: where the last counted span of at least that gravity ends
+	for _, sp := range spans {
+		if sp.start >= copied {
+			out.WriteString(text[copied:sp.start])
+			out.WriteByte('[')
+			out.WriteString(string(sp.label))
+			out.WriteByte(']')
+		}
+		copied = max(copied, sp.end)
+		// A key inside SQL text is still a finding; a host inside a key is not.
+		if sp.start >= countedTo[sp.gravity] {
+			r.count(sp.label)
+		}
+		for g := range sp.gravity + 1 {
+			countedTo[g] = max(countedTo[g], sp.end)
+		}
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
+func (r *redactor) count(l label) {
+	for i := range r.findings {
+		if r.findings[i].Type == string(l) {
+			r.findings[i].Count++
+			return
+		}
+	}
+	r.findings = append(r.findings, Finding{Kind: kinds[l], Type: string(l), Count: 1})
+}
+
+func (r *redactor) sortedFindings() []Finding {
+	slices.SortFunc(r.findings, func(a, b Finding) int {
+		return cmp.Or(b.Kind.gravity()-a.Kind.gravity(), strings.Compare(a.Type, b.Type))
+	})
+	return r.findings
+}

@@ -1,0 +1,132 @@
+package sanitize
+
+import "strings"
+
+// A scanner holds one text while the rules mark spans in it.
+//
+// Rules stay linear in one of two ways: they look a bounded distance from where
+// they were triggered, or they resume after what they read. They move with
+// skip, skipBack and index, which count the bytes read, so a test can hold
+// them to that.
+type scanner struct {
+	view
+	lower string // text in lower case, with the same offsets
+	scope scope
+	spans []span
+	work  int
+}
+
+func newScanner(v view, sc scope) *scanner {
+	return &scanner{view: v, lower: lowerASCII(v.text), scope: sc, spans: make([]span, 0, 8)}
+}
+
+func (s *scanner) findSensitive() {
+	s.findVendorKeys()
+	s.findEmails()
+}
+
+func (s *scanner) findInternal() {
+	s.findIPs()
+}
+
+// mark records text[start:end] for removal.
+func (s *scanner) mark(start, end int, l label) {
+	kind := kinds[l]
+	if start >= end || (s.scope == secretScope && kind != Secret) || !hasContent(s.text[start:end]) {
+		return
+	}
+	s.spans = append(s.spans, span{start: start, end: end, label: l, gravity: kind.gravity()})
+}
+
+// at is the byte at i, or 0 outside the text.
+func (s *scanner) at(i int) byte {
+	if i < 0 || i >= len(s.text) {
+		return 0
+	}
+	return s.text[i]
+}
+
+// has reports whether the text at i, in lower case, starts with prefix.
+func (s *scanner) has(i int, prefix string) bool {
+	return i >= 0 && i <= len(s.lower) && strings.HasPrefix(s.lower[i:], prefix)
+}
+
+// follows reports whether the text before i, in lower case, ends with suffix.
+func (s *scanner) follows(i int, suffix string) bool {
+	return s.has(i-len(suffix), suffix)
+}
+
+// skip returns the first offset from i whose byte is not in the set.
+func (s *scanner) skip(i int, set *charset) int {
+	return s.skipAtMost(i, set, len(s.text))
+}
+
+// skipAtMost is skip that reads no more than limit bytes.
+func (s *scanner) skipAtMost(i int, set *charset, limit int) int {
+	i = min(i, len(s.text))
+	n := set.prefixLen(s.text[i:min(i+limit, len(s.text))])
+	s.work += n + 1
+	return i + n
+}
+
+// skipBack returns the start of the bytes of the set that end at i, reading no more than limit.
+func (s *scanner) skipBack(i int, set *charset, limit int) int {
+	start := i
+	for start > 0 && i-start < limit && set.has(s.text[start-1]) {
+		start--
+	}
+	s.work += i - start + 1
+	return start
+}
+
+// index finds the lower-case needle in text[from:to], or returns -1.
+func (s *scanner) index(from, to int, needle string) int {
+	to = min(to, len(s.lower))
+	if from > to {
+		return -1
+	}
+	n := strings.Index(s.lower[from:to], needle)
+	if n < 0 {
+		s.work += to - from
+		return -1
+	}
+	s.work += n + 1
+	return from + n
+}
+
+// next finds the lower-case needle in the rest of the text, or returns -1.
+func (s *scanner) next(from int, needle string) int {
+	return s.index(from, len(s.text), needle)
+}
+
+// lineEnd is the offset of the next line feed, or of the end of the text.
+func (s *scanner) lineEnd(i int) int {
+	if end := s.next(i, "\n"); end >= 0 {
+		return end
+	}
+	return len(s.text)
+}
+
+// near reports whether one of the lower-case needles is within reach bytes before i.
+func (s *scanner) near(i, reach int, needles ...string) bool {
+	for _, needle := range needles {
+		if s.index(max(0, i-reach), i, needle) >= 0 {
+			return true
+		}
+	}
+	return false
+}
+
+const maxWordLen = 64
+
+// wordBefore is the lower-case word that precedes i, across a few bytes of gap, and its start.
+func (s *scanner) wordBefore(i int, gap *charset) (string, int) {
+	end := s.skipBack(i, gap, 4)
+	start := s.skipBack(end, wordChar, maxWordLen)
+	return s.lower[start:end], start
+}
+
+// trimEnd moves end back over the bytes of the set, but not past start.
+func (s *scanner) trimEnd(start, end int, set *charset) int {
+	return s.skipBack(end, set, end-start)
+}

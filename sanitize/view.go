@@ -1,0 +1,109 @@
+package sanitize
+
+import (
+	"sort"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// A view is a decoded reading of a source text. Rules search the view, and
+// their spans are mapped back, so what stays keeps its original spelling.
+type view struct {
+	text   string
+	shifts []shift
+}
+
+// A shift pairs the offsets that follow one decoded sequence.
+type shift struct{ view, source int }
+
+func (v view) toSource(spans []span) []span {
+	if len(v.shifts) == 0 {
+		return spans
+	}
+	for i := range spans {
+		spans[i].start, spans[i].end = v.sourceOffset(spans[i].start), v.sourceOffset(spans[i].end)
+	}
+	return spans
+}
+
+func (v view) sourceOffset(offset int) int {
+	n := sort.Search(len(v.shifts), func(i int) bool { return v.shifts[i].view > offset })
+	if n == 0 {
+		return offset
+	}
+	return v.shifts[n-1].source + offset - v.shifts[n-1].view
+}
+
+// wasEscaped reports whether the byte at offset was written as an escape.
+func (v view) wasEscaped(offset int) bool {
+	return v.sourceOffset(offset+1)-v.sourceOffset(offset) > 1
+}
+
+// decode builds a view. At each byte of triggers, read returns how many bytes
+// it consumed (0 for none) and what they stand for.
+func decode(source string, triggers *charset, read func(i int) (int, string)) view {
+	var out []byte
+	var shifts []shift
+	copied := 0
+	for i := 0; i < len(source); i++ {
+		if !triggers.has(source[i]) {
+			continue
+		}
+		n, meaning := read(i)
+		if n == 0 {
+			continue
+		}
+		if meaning != source[i:i+n] {
+			if out == nil {
+				out = make([]byte, 0, len(source))
+			}
+			out = append(append(out, source[copied:i]...), meaning...)
+			copied = i + n
+			shifts = append(shifts, shift{view: len(out), source: copied})
+		}
+		i += n - 1
+	}
+	if shifts == nil {
+		return view{text: source}
+	}
+	return view{text: string(append(out, source[copied:]...)), shifts: shifts}
+}
+
+var percentSign = chars("%")
+
+// percentDecode undoes URL encoding of any depth.
+func percentDecode(source string) view {
+	if !strings.Contains(source, "%") {
+		return view{text: source}
+	}
+	return decode(source, percentSign, func(i int) (int, string) {
+		n, b := percentEscape(source[i:])
+		if n == 0 {
+			return 0, ""
+		}
+		encoded := []byte{b}
+		for !utf8.FullRune(encoded) {
+			more, next := percentEscape(source[i+n:])
+			if more == 0 {
+				break
+			}
+			n, encoded = n+more, append(encoded, next)
+		}
+		r, _ := utf8.DecodeRune(encoded)
+		return n, spell(r)
+	})
+}
+
+// percentEscape reads %2F, %252F and so on from the start of text.
+func percentEscape(text string) (n int, b byte) {
+	if !matchesShape(text, "%ff") {
+		return 0, 0
+	}
+	n = 1
+	for matchesShape(text[n:], "25ff") {
+		n += 2
+	}
+	value, _ := strconv.ParseUint(text[n:n+2], 16, 8) // the shape has checked the digits
+	return n + 2, byte(value)
+}
