@@ -1,5 +1,10 @@
 package registry
 
+import (
+	"strings"
+	"time"
+)
+
 // Entry says what an error means and what to do about it. Entries that come
 // from a Snapshot have their defaults filled in and must not be changed.
 type Entry struct {
@@ -22,7 +27,12 @@ type Entry struct {
 	UserMessage string `json:"user_message,omitempty" yaml:"user_message,omitempty"`
 	// Runbook is a built-in runbook's name or a URL; empty means the category's.
 	Runbook string `json:"runbook,omitempty" yaml:"runbook,omitempty"`
-	// Priority orders entries that are otherwise equally specific.
+	// Implies is the code that a phrase stands for, as "sqlstate:23505", for
+	// clients that print the message and drop the code.
+	Implies string `json:"implies,omitempty" yaml:"implies,omitempty"`
+	// Priority orders entries that are otherwise equally specific, highest
+	// first. Built-in entries are below zero, so a new entry beats them. See
+	// also PlainPriority and LastResortPriority.
 	Priority int      `json:"priority,omitempty" yaml:"priority,omitempty"`
 	Examples Examples `json:"examples,omitzero" yaml:"examples,omitempty"`
 }
@@ -30,9 +40,10 @@ type Entry struct {
 // Match says which errors an entry applies to. Every member that is set must hold.
 type Match struct {
 	Protocol Protocol `json:"protocol,omitempty" yaml:"protocol,omitempty"`
-	// Code is a code of Protocol, or a class of them: "5xx", SQLSTATE "23".
+	// Code is a code of Protocol, or a class of them: "5xx", SQLSTATE "23",
+	// or AnyCode.
 	Code string `json:"code,omitempty" yaml:"code,omitempty"`
-	// Pattern is RE2 over the sanitized text.
+	// Pattern is RE2 over the sanitized text. It ignores case unless it says (?-i).
 	Pattern string `json:"pattern,omitempty" yaml:"pattern,omitempty"`
 	// Unless is RE2 that vetoes the entry, since RE2 cannot look around.
 	Unless   string `json:"unless,omitempty" yaml:"unless,omitempty"`
@@ -47,4 +58,33 @@ type Match struct {
 type Examples struct {
 	Match   []string `json:"match,omitempty" yaml:"match,omitempty"`
 	NoMatch []string `json:"no_match,omitempty" yaml:"no_match,omitempty"`
+}
+
+// Priorities at which an entry's standing changes.
+const (
+	// PlainPriority and below: a phrase stands back for a code of its own
+	// category, to which it adds nothing.
+	PlainPriority = -50
+	// LastResortPriority and below: the entry serves only when no other matches.
+	LastResortPriority = -100
+)
+
+// AnyCode as Match.Code stands for every failing code of the protocol.
+const AnyCode = "*"
+
+// DatabasePeer is the one value of Match.Peer.
+const DatabasePeer = "database"
+
+// BaseDelay returns the ceiling of the first backoff.
+func (e Entry) BaseDelay() time.Duration {
+	if e.BaseDelayMS == nil {
+		return time.Second
+	}
+	return time.Duration(*e.BaseDelayMS) * time.Millisecond
+}
+
+// ImpliedCode returns the two parts of Implies; code is empty if there is none.
+func (e Entry) ImpliedCode() (protocol Protocol, code string) {
+	name, code, _ := strings.Cut(e.Implies, ":")
+	return Protocol(name), code
 }

@@ -1,0 +1,176 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// ranks names the priorities of built-in entries. All are below zero, so that
+// an admin's entry wins without setting one.
+var ranks = map[string]int{
+	"decisive": -10,
+	"strong":   -20,
+	"normal":   -30,
+	"plain":    registry.PlainPriority,
+	"generic":  registry.LastResortPriority,
+	"vague":    -200,
+	"wrapper":  -300,
+}
+
+// advice is the part of a group that its category has defaults for.
+type advice struct {
+	Action      registry.Action   `yaml:"action"`
+	Severity    registry.Severity `yaml:"severity"`
+	Rejected    *bool             `yaml:"rejected"`
+	Correctable *bool             `yaml:"correctable"`
+	Remedy      string            `yaml:"remedy"`
+	UserMessage string            `yaml:"user_message"`
+}
+
+// group is one entry for each of its codes, or a single entry if it has none.
+type group struct {
+	advice         `yaml:",inline"`
+	ID             string            `yaml:"id"`
+	Protocol       registry.Protocol `yaml:"protocol"`
+	Codes          codeList          `yaml:"codes"`
+	Patterns       []string          `yaml:"patterns"`
+	Unless         []string          `yaml:"unless"`
+	Provider       string            `yaml:"provider"`
+	Program        string            `yaml:"program"`
+	Peer           string            `yaml:"peer"`
+	Implies        string            `yaml:"implies"`
+	Rank           string            `yaml:"rank"`
+	Priority       int               `yaml:"priority"`
+	Meaning        string            `yaml:"meaning"`
+	Category       registry.Category `yaml:"category"`
+	AllowedActions []registry.Action `yaml:"allowed_actions"`
+	BaseDelayMS    *int              `yaml:"base_delay_ms"`
+	Runbook        string            `yaml:"runbook"`
+	Match          []string          `yaml:"match"`
+	NoMatch        []string          `yaml:"no_match"`
+}
+
+type codeMeaning struct{ code, meaning string }
+
+// codeList is written as a list of codes, or as a mapping from code to meaning.
+type codeList []codeMeaning
+
+func (l *codeList) UnmarshalYAML(node *yaml.Node) error {
+	switch node.Kind {
+	case yaml.SequenceNode:
+		for _, item := range node.Content {
+			*l = append(*l, codeMeaning{code: item.Value})
+		}
+	case yaml.MappingNode:
+		for pair := range slices.Chunk(node.Content, 2) {
+			*l = append(*l, codeMeaning{pair[0].Value, pair[1].Value})
+		}
+	default:
+		return fmt.Errorf("line %d: codes must be a list, or a mapping from code to meaning", node.Line)
+	}
+	return nil
+}
+
+func (g group) entries(defaults advice) ([]registry.Entry, error) {
+	shared, err := g.shared(defaults)
+	if err != nil {
+		return nil, err
+	}
+	codes := g.Codes
+	if len(codes) == 0 {
+		codes = codeList{{}}
+	}
+	entries := make([]registry.Entry, len(codes))
+	for i, c := range codes {
+		e := shared
+		e.ID, e.Match.Code, e.Meaning = g.entryID(c.code), c.code, cmp.Or(c.meaning, g.Meaning)
+		e.Examples = registry.Examples{Match: g.examplesFor(i), NoMatch: g.NoMatch}
+		if entries[i], err = registry.CheckEntry(e); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// shared returns what all the group's entries have in common.
+func (g group) shared(defaults advice) (registry.Entry, error) {
+	priority, known := ranks[cmp.Or(g.Rank, "normal")]
+	if !known || g.Priority > 0 {
+		return registry.Entry{}, errors.New("give a rank (decisive, strong, normal, plain, generic, vague, wrapper) or a priority below zero")
+	}
+	if len(g.Patterns) > 0 && (len(g.Match) == 0 || len(g.NoMatch) == 0) {
+		return registry.Entry{}, errors.New("patterns need examples under both match and no_match")
+	}
+	e := registry.Entry{
+		Match: registry.Match{
+			Protocol: g.Protocol, Pattern: anyOf(g.Patterns), Unless: anyOf(g.Unless),
+			Provider: g.Provider, Program: g.Program, Peer: g.Peer,
+		},
+		Category: g.Category, Action: cmp.Or(g.Action, defaults.Action), Severity: cmp.Or(g.Severity, defaults.Severity),
+		AllowedActions: g.AllowedActions, BaseDelayMS: g.BaseDelayMS, Runbook: g.Runbook,
+		Implies: g.Implies, Priority: cmp.Or(g.Priority, priority), Remedy: g.Remedy, UserMessage: g.UserMessage,
+		Rejected: *cmp.Or(g.Rejected, defaults.Rejected, new(false)),
+	}
+	// A category's remedy suits only its usual action.
+	if e.Action != defaults.Action || e.Severity == registry.High {
+		defaults.Correctable = nil
+	}
+	e.Correctable = *cmp.Or(g.Correctable, defaults.Correctable, new(false))
+	if e.Correctable {
+		e.Remedy = cmp.Or(e.Remedy, defaults.Remedy)
+	}
+	if e.Action != registry.Ignore {
+		e.UserMessage = cmp.Or(e.UserMessage, defaults.UserMessage)
+	}
+	return e, nil
+}
+
+func (g group) entryID(code string) string {
+	if code == "" {
+		return g.ID
+	}
+	code = strings.NewReplacer(registry.AnyCode, "any", "/", ".", "#", ".").Replace(code)
+	if strings.Contains(g.ID, "{code}") {
+		return strings.Replace(g.ID, "{code}", code, 1)
+	}
+	return g.ID + "." + code
+}
+
+// examplesFor gives each code the examples that name it. Those that name none
+// go to the first, and a pattern is never left without any.
+func (g group) examplesFor(i int) []string {
+	own := slices.DeleteFunc(slices.Clone(g.Match), func(example string) bool {
+		owner, longest := 0, 0
+		for j, c := range g.Codes {
+			if len(c.code) > longest && strings.Contains(example, c.code) {
+				owner, longest = j, len(c.code)
+			}
+		}
+		return owner != i
+	})
+	switch {
+	case len(own) > 0:
+		return own
+	case len(g.Patterns) > 0:
+		return g.Match[:1]
+	}
+	return nil
+}
+
+// anyOf joins patterns, keeping the flags that one sets from reaching the next.
+func anyOf(patterns []string) string {
+	parts := slices.Clone(patterns)
+	for i, pattern := range parts {
+		if len(parts) > 1 && strings.Count(pattern, "(?") > strings.Count(pattern, "(?:") {
+			parts[i] = "(?:" + pattern + ")"
+		}
+	}
+	return strings.Join(parts, "|")
+}

@@ -1,0 +1,241 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Query is all that matching knows about an error. The log keeps it, with the
+// text apart, so that a replay can ask again.
+type Query struct {
+	// Text is the sanitized error.
+	Text string `json:"-"`
+	// Codes holds the codes that the error states, each protocol's innermost first.
+	Codes    map[Protocol][]string `json:"codes,omitempty"`
+	Tool     string                `json:"tool,omitempty"`
+	Provider string                `json:"provider,omitempty"`
+	Program  string                `json:"program,omitempty"`
+	Database bool                  `json:"database,omitempty"`
+}
+
+// CodeFor returns the code of q that e matched on, or "" if e names none.
+func (q Query) CodeFor(e *Entry) string {
+	if i := q.position(e.Match); i >= 0 {
+		return q.Codes[e.Match.Protocol][i]
+	}
+	if e.Match.namesClass() {
+		return ""
+	}
+	return e.Match.Code // a vendor code that the text mentions
+}
+
+func (q Query) position(m Match) int {
+	return slices.IndexFunc(q.Codes[m.Protocol], func(code string) bool { return m.covers(m.Protocol, code) })
+}
+
+// Specificity says how closely an entry fits an error; greater is closer.
+type Specificity int
+
+// The ways in which an entry can match.
+const (
+	Unmatched        Specificity = iota
+	ByLastResort                 // a vague word, or a code that only wraps others
+	ByClass                      // 5xx, SQLSTATE class 23
+	ByCode                       // a protocol's code
+	ByCodeAndPhrase              // a protocol's code with a phrase
+	ByVendorOrPhrase             // a vendor's code, or a phrase
+	ByTool                       // an entry written for this tool
+)
+
+// innermostFirst orders the protocols by how near the cause their codes arise:
+// a database's code travels inside a status, and a status inside an exit code.
+var innermostFirst = []Protocol{Vendor, SQLState, Errno, GRPC, HTTP, JSONRPC, Exit}
+
+// Match returns the entry that fits the error best, or nil. The entry belongs
+// to the snapshot and must not be changed.
+func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
+	search := search{index: s.index, query: q, found: s.index.finder.find(foldCase(q.Text))}
+	search.addStatedCodes()
+	search.addMentionedCodes()
+	search.addPhrases()
+	if best := search.best(); best != nil {
+		return best.Entry, best.specificity
+	}
+	return nil, Unmatched
+}
+
+// search is one error's way through the index.
+type search struct {
+	index      *ruleIndex
+	query      Query
+	found      literalSet
+	stated     []statedCode
+	mentioned  []string // code-shaped words of the text
+	candidates []candidate
+}
+
+// statedCode is a code of the query, with the rule that it would get alone.
+type statedCode struct {
+	protocol Protocol
+	code     string
+	rule     *rule // nil if there is none
+}
+
+func (s *search) inScope(r *rule) bool {
+	m, q := &r.Match, &s.query
+	return (m.Tool == "" || m.Tool == q.Tool) &&
+		(m.Provider == "" || q.Provider == "" || strings.EqualFold(m.Provider, q.Provider)) &&
+		(m.Program == "" || m.Program == q.Program) &&
+		(m.Peer == "" || q.Database)
+}
+
+// bestFor returns the best of the rules without a pattern that are filed under key.
+func (s *search) bestFor(key codeKey, spelling string, position int) (best candidate, ok bool) {
+	for _, r := range s.index.byCode[key] {
+		if !s.inScope(r) || r.unless.matches(s.query.Text, s.found) {
+			continue
+		}
+		if c := s.candidate(r, spelling, position); !ok || c.compare(best) < 0 {
+			best, ok = c, true
+		}
+	}
+	return best, ok
+}
+
+// addCode adds the rule for a code or else for its class, both this tool's and
+// the general one, and returns the first of them.
+func (s *search) addCode(protocol Protocol, code string, position int) (first *rule) {
+	names := []string{code, classOf(protocol, code), AnyCode}
+	if position == mentionedOnly {
+		names = names[:1]
+	} else if !failing(protocol, code) {
+		names = names[:2]
+	}
+	for _, tool := range s.tools() {
+		for _, name := range names {
+			if c, ok := s.bestFor(keyOf(protocol, name, tool), code, position); ok {
+				s.candidates = append(s.candidates, c)
+				first = cmp.Or(first, c.rule)
+				break
+			}
+		}
+	}
+	return first
+}
+
+func (s *search) tools() []string {
+	if s.query.Tool == "" {
+		return []string{""}
+	}
+	return []string{s.query.Tool, ""}
+}
+
+func (s *search) addStatedCodes() {
+	for _, protocol := range innermostFirst {
+		for position, code := range s.query.Codes[protocol] {
+			s.stated = append(s.stated, statedCode{protocol, code, s.addCode(protocol, code, position)})
+		}
+	}
+	for _, tool := range s.tools() { // entries that name only a tool or a program
+		if c, ok := s.bestFor(codeKey{tool: tool}, "", 0); ok {
+			s.candidates = append(s.candidates, c)
+		}
+	}
+}
+
+func (s *search) addMentionedCodes() {
+	var buffer [96]byte
+	codeWords(s.query.Text, func(word string) {
+		seen := len(s.mentioned)
+		s.mentioned = append(s.mentioned, word)
+		if s.index.vendor[string(appendVendorKey(buffer[:0], word))] && !slices.Contains(s.mentioned[:seen], word) {
+			s.addCode(Vendor, word, mentionedOnly)
+		}
+	})
+}
+
+// addPhrases adds the rules whose patterns may match. Running a pattern is the
+// costly part, so that waits until its rule is the best one left.
+func (s *search) addPhrases() {
+	for _, r := range s.index.possiblePhrases(s.found) {
+		if !s.inScope(r) {
+			continue
+		}
+		position := 0
+		if r.Match.Code != "" {
+			position = s.query.position(r.Match)
+		}
+		if position < 0 {
+			if r.Match.Protocol != Vendor || !slices.ContainsFunc(s.mentioned, func(word string) bool { return r.Match.covers(Vendor, word) }) {
+				continue
+			}
+			position = mentionedOnly
+		}
+		s.candidates = append(s.candidates, s.candidate(r, r.Match.Code, position))
+	}
+}
+
+func (s *search) best() *rule {
+	slices.SortFunc(s.candidates, candidate.compare)
+	for i, c := range s.candidates {
+		if c.fromText() && !s.safe(c.rule) {
+			continue
+		}
+		if c.pattern != nil && (!c.pattern.matches(s.query.Text, s.found) || c.unless.matches(s.query.Text, s.found)) {
+			continue
+		}
+		return cmp.Or(s.restatedCode(c.rule, s.candidates[i+1:]), c.rule)
+	}
+	return nil
+}
+
+// safe guards against text that echoes a caller's input: words alone neither
+// silence a failing code nor lower a high-severity one.
+func (s *search) safe(r *rule) bool {
+	for _, stated := range s.stated {
+		if r.Match.covers(stated.protocol, stated.code) {
+			continue
+		}
+		if stated.rule != nil && stated.rule.Severity == High && stated.rule.specificity != ByLastResort && r.Severity != High {
+			return false
+		}
+		if r.Action == Ignore && stated.fails() {
+			return false
+		}
+	}
+	return true
+}
+
+func (c statedCode) fails() bool {
+	if c.rule != nil && c.rule.Action == Ignore {
+		return false
+	}
+	if c.protocol == Vendor { // any word can stand in a "type" or "name"
+		return c.rule != nil
+	}
+	return failing(c.protocol, c.code)
+}
+
+// restatedCode returns the rule of a code that the phrase r only puts into
+// words, or nil. That keeps a plain 429 with the entry that admins edit for it.
+func (s *search) restatedCode(r *rule, rest []candidate) *rule {
+	if r.pattern == nil || r.specificity == ByTool || r.specificity == ByLastResort {
+		return nil
+	}
+	protocol, code := r.ImpliedCode()
+	for _, stated := range s.stated {
+		if stated.protocol == protocol && stated.code == code && stated.rule != nil && stated.rule.specificity == ByCode {
+			return stated.rule
+		}
+	}
+	if r.Priority > PlainPriority {
+		return nil
+	}
+	for _, c := range rest {
+		if !c.fromText() && c.specificity != ByLastResort && c.Category == r.Category && c.Severity.AtLeast(r.Severity) == c.Severity {
+			return c.rule
+		}
+	}
+	return nil
+}
