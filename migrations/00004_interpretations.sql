@@ -1,0 +1,52 @@
+-- +goose Up
+
+-- The log. Ids are UUIDv7 made from created_at, so the primary key also serves
+-- ranges of time.
+CREATE TABLE interpretations (
+    id              uuid PRIMARY KEY,
+    created_at      timestamptz NOT NULL,
+    tenant          text NOT NULL,
+    tool            text NOT NULL,
+    operation_id    text NOT NULL,
+    attempt         integer NOT NULL,
+    action          text NOT NULL,
+    entry           text,
+    category        text NOT NULL,
+    severity        text NOT NULL,
+    fingerprint     text NOT NULL,
+    sanitized_error text NOT NULL,
+    user_request    text NOT NULL,
+    query           json NOT NULL, -- with sanitized_error, all that a replay needs
+    context         json NOT NULL,
+    verdict         json NOT NULL,
+    findings        json NOT NULL,
+    exchanges       json,
+    incident_id     uuid,
+    raw             bytea NOT NULL -- the request as posted, encrypted
+) WITH (toast_tuple_target = 8160); -- compressing each ordinary row costs more than it saves
+
+CREATE INDEX interpretations_operation ON interpretations (operation_id);
+CREATE INDEX interpretations_tool ON interpretations (tool, id);
+CREATE INDEX interpretations_tenant ON interpretations (tenant, id) WHERE tenant <> '';
+CREATE INDEX interpretations_incident ON interpretations (incident_id, id) WHERE incident_id IS NOT NULL;
+CREATE INDEX interpretations_unknown ON interpretations (created_at) WHERE entry IS NULL;
+
+CREATE TABLE operations (
+    tenant     text NOT NULL,
+    id         text NOT NULL,
+    failures   integer NOT NULL DEFAULT 0,
+    tried      text[] NOT NULL DEFAULT '{}', -- tools that have failed in it
+    -- True while the last verdict was a RETRY of the unchanged call.
+    retrying   boolean NOT NULL DEFAULT false,
+    updated_at timestamptz NOT NULL DEFAULT recourse_now(),
+    PRIMARY KEY (id, tenant)
+) WITH (fillfactor = 80);
+
+CREATE TABLE idempotency_keys (
+    tenant            text NOT NULL,
+    key               text NOT NULL,
+    request_digest    bytea,
+    interpretation_id uuid,
+    created_at        timestamptz NOT NULL DEFAULT recourse_now(),
+    PRIMARY KEY (key, tenant)
+) WITH (fillfactor = 80);
