@@ -1,0 +1,99 @@
+package keys
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+// Request asks for a new key.
+type Request struct {
+	Name   string `json:"name"`
+	Role   Role   `json:"role"`
+	Tenant string `json:"tenant,omitempty"`
+}
+
+// Record describes a key without giving it away.
+type Record struct {
+	ID        uuid.UUID  `json:"id"`
+	Name      string     `json:"name"`
+	Role      Role       `json:"role"`
+	Tenant    *string    `json:"tenant"`
+	CreatedBy string     `json:"created_by"`
+	CreatedAt time.Time  `json:"created_at"`
+	RevokedAt *time.Time `json:"revoked_at"`
+}
+
+// Created is a new key. Key is never shown again.
+type Created struct {
+	Record
+	Key string `json:"key"`
+}
+
+const recordColumns = `id, name, role, nullif(tenant, ''), created_by, created_at, revoked_at`
+
+// Create makes a key.
+func (k *Keyring) Create(ctx context.Context, by Principal, req Request) (Created, error) {
+	role, roleErr := problem.OneOf("role", req.Role, roles)
+	if err := cmp.Or(by.RequireUnboundAdmin(), problem.CheckName("name", req.Name), problem.CheckName("tenant", req.Tenant), roleErr); err != nil {
+		return Created{}, err
+	}
+	if strings.TrimSpace(req.Name) == "" {
+		return Created{}, problem.Invalid("name is required; it appears as the author of what the key does")
+	}
+	if role == "" {
+		return Created{}, problem.Invalid("role is required; use one of: caller, oncall, admin")
+	}
+	key := NewKey()
+	hash := HashOf(key)
+	rows, _ := k.pool.Query(ctx, `
+		INSERT INTO api_keys (id, hash, name, role, tenant, created_by) VALUES ($1, $2, $3, $4, $5, $6)
+		RETURNING `+recordColumns, uuid.Must(uuid.NewV7()), hash[:], req.Name, role, req.Tenant, by.Name)
+	record, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Record])
+	if err != nil {
+		return Created{}, fmt.Errorf("create key: %w", err)
+	}
+	k.tryRefresh(ctx)
+	return Created{Record: record, Key: key}, nil
+}
+
+// List returns keys, newest first, revoked ones included.
+func (k *Keyring) List(ctx context.Context, by Principal, req page.Request) (page.List[Record], error) {
+	before, cursorErr := req.Before()
+	if err := cmp.Or(by.RequireUnboundAdmin(), cursorErr); err != nil {
+		return page.List[Record]{}, err
+	}
+	rows, _ := k.pool.Query(ctx, `SELECT `+recordColumns+` FROM api_keys WHERE id < $1 ORDER BY id DESC LIMIT $2`, before, req.Size()+1)
+	records, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Record])
+	if err != nil {
+		return page.List[Record]{}, fmt.Errorf("list keys: %w", err)
+	}
+	return page.Of(req, records, func(r Record) string { return r.ID.String() }), nil
+}
+
+// Revoke ends a key: here at once, on other replicas within a second.
+func (k *Keyring) Revoke(ctx context.Context, by Principal, id uuid.UUID) (Record, error) {
+	if err := by.RequireUnboundAdmin(); err != nil {
+		return Record{}, err
+	}
+	rows, _ := k.pool.Query(ctx, `
+		UPDATE api_keys SET revoked_at = coalesce(revoked_at, recourse_now()) WHERE id = $1 RETURNING `+recordColumns, id)
+	record, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Record])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Record{}, problem.NotFound("no key has the id %s", id)
+	}
+	if err != nil {
+		return Record{}, fmt.Errorf("revoke key: %w", err)
+	}
+	k.tryRefresh(ctx)
+	return record, nil
+}
