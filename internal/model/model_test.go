@@ -1,0 +1,184 @@
+package model_test
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/recourse-svc/recourse/internal/model"
+	"github.com/recourse-svc/recourse/internal/model/modeltest"
+)
+
+const good = `{"ok":true}`
+
+func question(tenant, text string) model.Question {
+	return model.Question{
+		Tenant: tenant, System: "system", User: text, SchemaName: "test",
+		Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"],"additionalProperties":false}`),
+		Check: func(reply string) error {
+			if reply != good {
+				return errors.New("ok is missing")
+			}
+			return nil
+		},
+	}
+}
+
+type fixture struct {
+	*modeltest.Server
+	t      *testing.T
+	client *model.Client
+	now    time.Time
+	asked  int
+}
+
+func setUp(t *testing.T, answer func(modeltest.Request) modeltest.Reply, tune ...func(*model.Options)) *fixture {
+	f := &fixture{Server: modeltest.New(t, answer), t: t, now: time.Now()}
+	opts := f.Options()
+	opts.Now = func() time.Time { return f.now }
+	for _, apply := range tune {
+		apply(&opts)
+	}
+	f.client = model.New(opts)
+	return f
+}
+
+// expect asks a question that is not in the cache.
+func (f *fixture) expect(tenant string, want model.Failure) model.Answer {
+	f.t.Helper()
+	f.asked++
+	answer := f.client.Ask(f.t.Context(), question(tenant, strconv.Itoa(f.asked)))
+	if answer.Failure != want {
+		f.t.Fatalf("question %d: got %+v, want failure %q", f.asked, answer, want)
+	}
+	return answer
+}
+
+func TestAnUnusableReplyIsAskedForOnceMoreWithItsFault(t *testing.T) {
+	for fault, first := range map[string]modeltest.Reply{
+		"ok is missing":  {Content: "{}"},
+		"refusal":        {Refusal: "I cannot help"},
+		"cut off":        {Content: good, FinishReason: "length"},
+		"content filter": {FinishReason: "content_filter"},
+	} {
+		f := setUp(t, func(r modeltest.Request) modeltest.Reply {
+			if len(r.Messages) == 2 {
+				return first
+			}
+			return modeltest.Reply{Content: good}
+		})
+		answer := f.expect("", "")
+		if len(answer.Exchanges) != 2 || answer.Exchanges[0].Valid || !answer.Exchanges[1].Valid {
+			t.Errorf("%s: exchanges %+v", fault, answer.Exchanges)
+		}
+		if again := f.Requests()[1].Messages[3].Content; !strings.Contains(again, fault) {
+			t.Errorf("the second try says %q, not %q", again, fault)
+		}
+	}
+}
+
+func TestWrappingAroundTheJSONIsDropped(t *testing.T) {
+	for _, wrapped := range []string{"```json\n" + good + "\n```", "Here:\n```\n" + good + "```\n", "<think>hm</think>\n" + good} {
+		setUp(t, modeltest.Saying(wrapped)).expect("", "")
+	}
+}
+
+func TestRejectedParametersAreDroppedForGood(t *testing.T) {
+	f := setUp(t, func(r modeltest.Request) modeltest.Reply {
+		if r.Temperature != nil {
+			return modeltest.Reply{Status: http.StatusBadRequest, Content: "'temperature' does not support 0 with this model"}
+		}
+		if r.MaxTokens == 0 {
+			return modeltest.Reply{Status: http.StatusUnprocessableEntity, Content: "extra field max_completion_tokens"}
+		}
+		return modeltest.Reply{Content: good}
+	})
+	f.expect("", "")
+	f.expect("", "")
+	if got := f.Requests(); len(got) != 4 || *got[0].Temperature != 0 {
+		t.Errorf("got %d requests", len(got))
+	}
+}
+
+func TestTheCacheIsPerTenant(t *testing.T) {
+	f := setUp(t, modeltest.Saying(good))
+	for i, step := range []struct {
+		tenant string
+		cached bool
+	}{{"north", false}, {"north", true}, {"south", false}} {
+		if got := f.client.Ask(t.Context(), question(step.tenant, "same")); got.Cached != step.cached || got.Reply != good {
+			t.Errorf("step %d: %+v", i, got)
+		}
+	}
+}
+
+func TestCallsPerMinuteAreBounded(t *testing.T) {
+	f := setUp(t, modeltest.Saying(good), func(o *model.Options) { o.MaxCallsPerMinute = 2 })
+	f.expect("", "")
+	f.expect("", "")
+	f.now = f.now.Add(59 * time.Second)
+	f.expect("", model.OverBudget)
+	f.now = f.now.Add(time.Second)
+	f.expect("", "")
+}
+
+func TestConcurrentCallsAreBounded(t *testing.T) {
+	arrived, release := make(chan struct{}), make(chan struct{})
+	f := setUp(t, func(modeltest.Request) modeltest.Reply {
+		arrived <- struct{}{}
+		<-release
+		return modeltest.Reply{Content: good}
+	}, func(o *model.Options) { o.MaxConcurrent = 1 })
+	var first sync.WaitGroup
+	first.Go(func() { f.client.Ask(t.Context(), question("", "first")) })
+	<-arrived
+	defer first.Wait()
+	defer close(release)
+	f.expect("", model.OverBudget)
+}
+
+func TestAnOutageOpensTheBreakerUntilAProbeSucceeds(t *testing.T) {
+	f := setUp(t, func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Status: http.StatusServiceUnavailable} })
+	for i := 1; i <= 5; i++ {
+		if got := f.expect("", model.Unavailable); got.Tripped != (i == 5) {
+			t.Fatalf("failure %d: tripped is %v", i, got.Tripped)
+		}
+	}
+	f.Answer(modeltest.Saying(good))
+	f.expect("another", model.CircuitOpen)
+	if n := len(f.Requests()); n != 5 || !f.client.Health().Down {
+		t.Fatalf("%d calls, health %+v; the SDK must not retry", n, f.client.Health())
+	}
+	f.now = f.now.Add(10 * time.Second)
+	f.expect("", "")
+	f.expect("", "")
+}
+
+func TestInvalidRepliesOpenTheBreakerForTheirTenantOnly(t *testing.T) {
+	f := setUp(t, modeltest.Saying("no"))
+	for range 10 {
+		f.expect("north", model.Invalid)
+	}
+	f.expect("north", model.CircuitOpen)
+	f.expect("south", model.Invalid)
+}
+
+func TestAServerThatHangsTimesOut(t *testing.T) {
+	setUp(t, func(modeltest.Request) modeltest.Reply { return modeltest.Reply{Hang: true} },
+		func(o *model.Options) { o.Timeout = 20 * time.Millisecond }).expect("", model.TimedOut)
+}
+
+func TestTheKeyIsNotKeptWhenTheServerEchoesIt(t *testing.T) {
+	key := "plain" + "words"
+	f := setUp(t, func(modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Status: http.StatusUnauthorized, Content: "bad key " + key}
+	}, func(o *model.Options) { o.APIKey = key })
+	if fault := f.expect("", model.Unavailable).Exchanges[0].Fault; fault != "the server answered 401: bad key [API_KEY]" {
+		t.Errorf("got %q", fault)
+	}
+}
