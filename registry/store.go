@@ -1,0 +1,222 @@
+package registry
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
+)
+
+// writeTimeout bounds a write, with its wait behind other writers.
+const writeTimeout = 30 * time.Second
+
+// Options configures a Store.
+type Options struct {
+	Pool *pgxpool.Pool
+	// ListenURL is a direct connection for LISTEN, which poolers in
+	// transaction mode do not carry. Empty means the pool's own settings.
+	ListenURL string
+	// Catalog holds the built-in entries, and CatalogRevision says how new they are.
+	Catalog         []Entry
+	CatalogRevision int
+	Logger          *slog.Logger
+}
+
+// Store keeps the registry's versions in Postgres and the newest one in memory.
+// It is safe for concurrent use, also by many replicas of one database.
+type Store struct {
+	pool      *pgxpool.Pool
+	listenURL string
+	log       *slog.Logger
+	held      atomic.Pointer[loaded]
+	// turn is taken to replace held, so that a slow load cannot overwrite a
+	// newer write, and so that queued writers do not each hold a connection.
+	turn *semaphore.Weighted
+}
+
+// loaded is one version, ready to read and to match.
+type loaded struct {
+	contents *Contents
+	snapshot *Snapshot
+}
+
+// querier is a pool or a transaction.
+type querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// Open installs the built-in catalog, unless the database has seen it or a
+// newer one, and loads the newest version.
+func Open(ctx context.Context, o Options) (*Store, error) {
+	s := &Store{pool: o.Pool, listenURL: o.ListenURL, log: o.Logger, turn: semaphore.NewWeighted(1)}
+	if s.log == nil {
+		s.log = slog.New(slog.DiscardHandler)
+	}
+	if err := s.installCatalog(ctx, o.Catalog, o.CatalogRevision); err != nil {
+		return nil, fmt.Errorf("install the built-in catalog: %w", err)
+	}
+	return s, nil
+}
+
+// Snapshot returns the newest version that this replica knows. It never waits.
+func (s *Store) Snapshot() *Snapshot { return s.held.Load().snapshot }
+
+// newest returns the newest version in the database, loading it if need be.
+func (s *Store) newest(ctx context.Context) (*loaded, error) {
+	head, err := newestVersion(ctx, s.pool)
+	if err != nil {
+		return nil, err
+	}
+	if held := s.held.Load(); held.contents.version.is(head) {
+		return held, nil
+	}
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer s.turn.Release(1)
+	return s.catchUp(ctx, s.pool)
+}
+
+// catchUp makes the database's newest version the held one. It also goes
+// backwards, as it must after a restore from backup. The caller has the turn.
+func (s *Store) catchUp(ctx context.Context, db querier) (*loaded, error) {
+	head, err := newestVersion(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	if held := s.held.Load(); held != nil && held.contents.version.is(head) {
+		return held, nil
+	}
+	contents, err := loadContents(ctx, db, head)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := contents.compile()
+	if err != nil {
+		return nil, err
+	}
+	current := &loaded{contents, snapshot}
+	s.held.Store(current)
+	return current, nil
+}
+
+// exclusively runs write on the newest version while no other writer, on any
+// replica, can. If write returns a version, this replica holds it on return.
+func (s *Store) exclusively(ctx context.Context, write func(context.Context, pgx.Tx, *loaded) (*loaded, error)) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.turn.Release(1)
+
+	var next *loaded
+	// Read committed, so that what is read after the lock includes the last writer's work.
+	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+		// The lock lets readers through. The time-outs free it if this replica hangs.
+		const lock = `
+			SET LOCAL idle_in_transaction_session_timeout = '20s';
+			SET LOCAL lock_timeout = '25s';
+			SET LOCAL statement_timeout = '25s';
+			LOCK TABLE registry_versions IN SHARE ROW EXCLUSIVE MODE`
+		if _, err := tx.Exec(ctx, lock); err != nil {
+			return fmt.Errorf("lock the registry: %w", err)
+		}
+		current, err := s.catchUp(ctx, tx)
+		if err != nil {
+			return err
+		}
+		next, err = write(ctx, tx, current)
+		return err
+	})
+	if err == nil && next != nil {
+		s.held.Store(next)
+	}
+	return err
+}
+
+// record stores next as a new version and tells the other replicas on commit.
+func record(ctx context.Context, tx pgx.Tx, next *Contents, diff Diff) error {
+	v := &next.version
+	v.Added, v.Changed, v.Removed = diff.Added, diff.Changed, diff.Removed
+	err := tx.QueryRow(ctx, `
+		INSERT INTO registry_versions (version, created_at, author, note, source, added, changed, removed)
+		VALUES ($1, recourse_now(), $2, $3, $4, $5, $6, $7) RETURNING created_at`,
+		v.Number, v.Author, v.Note, v.Source, v.Added, v.Changed, v.Removed).Scan(&v.CreatedAt)
+	if err != nil {
+		return fmt.Errorf("store registry version %d: %w", v.Number, err)
+	}
+	v.CreatedAt = v.CreatedAt.UTC()
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{"registry_changes"}, []string{"kind", "name", "version", "body"},
+		pgx.CopyFromSlice(len(diff.Items), func(i int) ([]any, error) {
+			item := diff.Items[i]
+			return []any{string(item.Kind), item.Name, v.Number, []byte(item.After)}, nil
+		}))
+	if err != nil {
+		return fmt.Errorf("store the changes of registry version %d: %w", v.Number, err)
+	}
+	_, err = tx.Exec(ctx, `SELECT pg_notify($1, $2)`, notifyChannel, strconv.Itoa(v.Number))
+	return err
+}
+
+// newestVersion returns the zero Version if there is none yet.
+func newestVersion(ctx context.Context, db querier) (Version, error) {
+	v, err := scanVersion(db.QueryRow(ctx, selectVersions+` ORDER BY version DESC LIMIT 1`))
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Version{}, fmt.Errorf("read the registry's version: %w", err)
+	}
+	return v, nil
+}
+
+func loadContents(ctx context.Context, db querier, v Version) (*Contents, error) {
+	contents := emptyContents()
+	contents.version = v
+	var (
+		kind Kind
+		name string
+		body []byte
+	)
+	rows, _ := db.Query(ctx, `
+		SELECT kind, name, body FROM (
+			SELECT DISTINCT ON (kind, name) kind, name, body FROM registry_changes
+			WHERE version <= $1 ORDER BY kind, name, version DESC
+		) newest WHERE body IS NOT NULL`, v.Number)
+	_, err := pgx.ForEachRow(rows, []any{&kind, &name, &body}, func() error {
+		return contents.addStored(kind, name, body)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("load registry version %d: %w", v.Number, err)
+	}
+	return contents, nil
+}
+
+// addStored passes over unknown members, which a newer release may have written.
+func (c *Contents) addStored(kind Kind, name string, body []byte) error {
+	var err error
+	switch kind {
+	case KindEntry:
+		var entry Entry
+		err = json.Unmarshal(body, &entry)
+		c.entries[name] = entry
+	case KindTool:
+		tool := DefaultTool(name)
+		err = json.Unmarshal(body, &tool)
+		if string(tool.StaticResponse) == "null" {
+			tool.StaticResponse = nil
+		}
+		c.tools[name] = tool
+	}
+	if err != nil {
+		return fmt.Errorf("%s %q: %w", kind, name, err)
+	}
+	return nil
+}
