@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/recourse-svc/recourse/sanitize"
 )
 
-// checkEntryExamples tests the examples against the entry's pattern or, if it
-// has none, against its code.
+// checkEntryExamples tests the examples, sanitized as errors are, against the
+// entry's pattern or, if it has none, against its code.
 func checkEntryExamples(e *Entry) error {
 	if len(e.Examples.Match)+len(e.Examples.NoMatch) == 0 {
 		e.Examples = Examples{}
@@ -34,7 +36,7 @@ func checkEntryExamples(e *Entry) error {
 			if matches == nil {
 				continue
 			}
-			if text := example; matches(text) != list.want {
+			if text := sanitize.Text(example).Text; matches(text) != list.want {
 				return entryFault(field, "the entry %s this example, which reads %.200q once sanitized: change one or the other", list.fault, text)
 			}
 		}

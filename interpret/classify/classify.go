@@ -1,0 +1,75 @@
+// Package classify takes an error through the steps that need nothing but a
+// registry snapshot: parse, sanitize and match.
+package classify
+
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"github.com/recourse-svc/recourse/interpret/parse"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// UnknownCode is the code of an error that no entry matches.
+const UnknownCode = "UNKNOWN"
+
+// Input is an error as a caller reported it.
+type Input struct {
+	Error json.RawMessage
+	Tool  string
+	// Provider is the caller's; if empty, the registered tool's is used.
+	Provider string
+	Now      time.Time
+}
+
+// Result is what is known of an error before any model or policy. All of it is safe to show.
+type Result struct {
+	Facts     parse.Facts
+	Sanitized sanitize.Result
+	Query     registry.Query
+	// Entry is nil if nothing matched.
+	Entry *registry.Entry
+	// Code is the code that the entry matched on, else the most specific code
+	// found, else the entry's id; UnknownCode with no entry.
+	Code        string
+	Specificity registry.Specificity
+	// Fingerprint is the same for the same fault with other ids, numbers and
+	// times, whatever the registry holds.
+	Fingerprint string
+}
+
+// Error classifies one error.
+func Error(s *registry.Snapshot, in Input) Result {
+	r := Result{Code: UnknownCode}
+	r.Facts, r.Sanitized = parse.Error(in.Error, in.Now)
+	r.Fingerprint = fingerprint(r.Facts, r.Sanitized.Text)
+	r.Query = registry.Query{
+		Text: r.Sanitized.Text, Codes: r.Facts.Candidates, Tool: in.Tool, Provider: in.Provider,
+		Program: r.Facts.Program, Database: r.Facts.Database,
+	}
+	if in.Provider == "" {
+		tool, _ := s.Tool(in.Tool)
+		r.Query.Provider = tool.ProviderName()
+	}
+	if r.Entry, r.Specificity = s.Match(r.Query); r.Entry != nil {
+		r.identifyCode()
+	}
+	return r
+}
+
+// identifyCode also adds to the facts the codes that only the entry could reveal.
+func (r *Result) identifyCode() {
+	codes := r.Facts.Codes
+	matched := r.Query.CodeFor(r.Entry)
+	if matched != "" && r.Entry.Match.Protocol == registry.Vendor {
+		codes[registry.Vendor] = matched
+	}
+	protocol, implied := r.Entry.ImpliedCode()
+	if implied != "" {
+		codes[protocol] = cmp.Or(codes[protocol], implied)
+	}
+	r.Code = cmp.Or(matched, codes[protocol], codes[registry.SQLState], codes[registry.Errno], codes[registry.Vendor],
+		codes[registry.GRPC], codes[registry.HTTP], codes[registry.JSONRPC], codes[registry.Exit], r.Entry.ID)
+}

@@ -1,0 +1,183 @@
+package parse
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// maxCandidates bounds the codes kept for one protocol.
+const maxCandidates = 8
+
+// codeList holds distinct codes in the order found, which is outermost first.
+type codeList []string
+
+func (l *codeList) add(code string) {
+	if len(*l) < maxCandidates && !slices.Contains(*l, code) {
+		*l = append(*l, code)
+	}
+}
+
+// lead puts a code first: the payload's own member is the outermost wherever it stands.
+func (l *codeList) lead(code string) {
+	rest := slices.DeleteFunc(*l, func(other string) bool { return other == code })
+	*l = append(codeList{code}, rest[:min(len(rest), maxCandidates-1)]...)
+}
+
+// strength says how surely a word is the vendor's code for the error.
+type strength int
+
+const (
+	looseWord  strength = iota // a name or leading word: reported only if an entry knows it
+	kindMember                 // type, reason, error
+	codeMember                 // code, errorCode, <Code>
+)
+
+type vendorCode struct {
+	code     string
+	strength strength
+}
+
+// evidence gathers what the leaves of one payload show.
+type evidence struct {
+	http, grpc, sqlstate, jsonrpc, errno, exit codeList
+	vendor                                     []vendorCode
+	hints                                      hints
+
+	// These are codes or not depending on what else the payload holds.
+	smallCode      string // a "code" that may be gRPC's or a process's
+	smallCodeIsOwn bool   // it is a member of the error itself
+	maybeSQLState  vendorCode
+	maybeHTTP      codeList // "Error 547" is no status if a database said it
+	maybeGRPC      codeList // names in capitals, outside any known format
+	errnoByNumber  codeList // numbers differ between systems, so names come first
+
+	leaves        int
+	database      bool
+	grpcShaped    bool // has the members of a gRPC status
+	processShaped bool // has the members of a finished process
+	foreignShaped bool // has members that a gRPC status never has
+	rpcEnvelope   bool // is a JSON-RPC reply
+	answered      bool // has the members of a reply
+
+	command, speaker string // the program by the command line, and by its output
+	compound         bool   // the command line runs several programs
+	pendingHeader    string // a header's name, in a list of names and values
+}
+
+func (e *evidence) addVendor(code string, s strength) {
+	if !isCodeWord(code) {
+		return
+	}
+	if i := slices.IndexFunc(e.vendor, func(v vendorCode) bool { return v.code == code }); i >= 0 {
+		e.vendor[i].strength = max(e.vendor[i].strength, s)
+		return
+	}
+	if len(e.vendor) == maxCandidates {
+		weakest := slices.MinFunc(e.vendor, func(a, b vendorCode) int { return cmp.Compare(a.strength, b.strength) })
+		if weakest.strength >= s {
+			return
+		}
+		e.vendor = slices.DeleteFunc(e.vendor, func(v vendorCode) bool { return v == weakest })
+	}
+	e.vendor = append(e.vendor, vendorCode{code, s})
+}
+
+// settleAmbiguousCodes decides what could not be decided where it was read.
+func (e *evidence) settleAmbiguousCodes() {
+	// Many APIs number their errors in five digits, so digits need more support.
+	if state := e.maybeSQLState; state.code != "" && len(e.sqlstate) == 0 {
+		stated := state.strength == codeMember
+		unmistakable := !isDigits(state.code) || (stated && strings.HasPrefix(state.code, "23"))
+		if e.database || unmistakable || (stated && len(e.http) == 0) {
+			e.sqlstate.add(state.code)
+		}
+	}
+	e.database = e.database || len(e.sqlstate) > 0
+	for _, code := range e.maybeHTTP {
+		if e.database {
+			e.http = slices.DeleteFunc(e.http, func(status string) bool { return status == code })
+			e.addVendor(code, kindMember)
+		}
+	}
+	if len(e.errno) == 0 {
+		e.errno = e.errnoByNumber
+	}
+	e.settleSmallCode()
+	if len(e.grpc) == 0 {
+		e.grpc = e.maybeGRPC[:min(1, len(e.maybeGRPC))]
+	}
+}
+
+func (e *evidence) settleSmallCode() {
+	name, isGRPC := registry.GRPCName(e.smallCode)
+	// 0 and 1 would read as success and cancellation, which silence the error,
+	// yet most programs mean plain failure by them.
+	silences := name == "OK" || name == "CANCELLED"
+	plain := e.smallCodeIsOwn && !e.foreignShaped && !e.database && len(e.http) == 0 && (!silences || e.leaves == 1)
+	switch {
+	case e.smallCode == "":
+	case e.processShaped && e.smallCodeIsOwn:
+		e.exit.lead(e.smallCode)
+	case isGRPC && len(e.grpc) == 0 && (plain || (e.grpcShaped && !e.foreignShaped && !silences)):
+		e.grpc.add(name)
+	case isGRPC && slices.Contains(e.maybeGRPC, name):
+		e.grpc.add(name)
+	case e.smallCodeIsOwn && len(e.smallCode) == 3 && e.smallCode > "103" && e.smallCode < "200":
+		e.exit.lead(e.smallCode)
+	}
+}
+
+// statusChain returns the statuses that bear on the failure, outermost first. A
+// 5xx may only pass on what its upstream said, whereas a 4xx is the last word.
+func statusChain(statuses []string) []string {
+	failed := slices.DeleteFunc(slices.Clone(statuses), func(status string) bool { return status < "400" })
+	if len(failed) == 0 {
+		return statuses[:min(1, len(statuses))]
+	}
+	const failedDependency = "424"
+	if i := slices.IndexFunc(failed, func(status string) bool { return status < "500" && status != failedDependency }); i >= 0 {
+		return failed[:i+1]
+	}
+	return failed
+}
+
+func (e *evidence) codes() (map[registry.Protocol]string, map[registry.Protocol][]string) {
+	codes, candidates := map[registry.Protocol]string{}, map[registry.Protocol][]string{}
+	for _, found := range []struct {
+		protocol registry.Protocol
+		codes    []string
+	}{
+		{registry.HTTP, statusChain(e.http)}, {registry.GRPC, e.grpc}, {registry.SQLState, e.sqlstate},
+		{registry.JSONRPC, e.jsonrpc}, {registry.Errno, e.errno}, {registry.Exit, e.exit},
+	} {
+		if len(found.codes) > 0 {
+			codes[found.protocol] = found.codes[0]
+			slices.Reverse(found.codes)
+			candidates[found.protocol] = found.codes
+		}
+	}
+	slices.Reverse(e.vendor)
+	slices.SortStableFunc(e.vendor, func(a, b vendorCode) int { return cmp.Compare(b.strength, a.strength) })
+	for _, v := range e.vendor {
+		candidates[registry.Vendor] = append(candidates[registry.Vendor], v.code)
+		if codes[registry.Vendor] == "" && v.strength > looseWord && !standsElsewhere(v.code, candidates) {
+			codes[registry.Vendor] = v.code
+		}
+	}
+	return codes, candidates
+}
+
+// standsElsewhere reports whether a code was also read as another protocol's.
+// It stays a vendor candidate, in case an admin's entry knows better.
+func standsElsewhere(code string, candidates map[registry.Protocol][]string) bool {
+	name, _ := registry.GRPCName(code)
+	for protocol, codes := range candidates {
+		if protocol != registry.Vendor && (slices.Contains(codes, code) || slices.Contains(codes, name)) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,212 @@
+package parse
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// wait is a delay as a server gives it: a length of time, or an instant.
+type wait struct {
+	length time.Duration
+	until  time.Time
+	given  bool
+}
+
+func (w wait) from(now time.Time) time.Duration {
+	if w.until.IsZero() {
+		return w.length
+	}
+	return min(max(w.until.Sub(now), 0), MaxDelay)
+}
+
+// maxWaits bounds what is kept of one carrier's hints, and of rate limits.
+const maxWaits = 32
+
+type waits []wait
+
+func (l *waits) add(w wait) {
+	if w.given && len(*l) < maxWaits {
+		*l = append(*l, w)
+	}
+}
+
+// limit is what the headers say of one rate limit.
+type limit struct {
+	spent             bool
+	reset, resetAfter wait
+}
+
+// hints gathers the waits that an error asks for, by carrier.
+type hints struct {
+	headers, fields, phrases, resets waits
+	limits                           map[string]limit
+	protoSeconds, protoNanos         wait
+	date                             time.Time // the reply's, against which instants are measured
+	veto                             bool
+}
+
+// delay returns the longest wait of the most reliable carrier that has one,
+// rounded up to a millisecond.
+func (h *hints) delay(now time.Time) *time.Duration {
+	if !h.date.IsZero() {
+		now = h.date
+	}
+	h.fields.add(wait{
+		length: min(h.protoSeconds.length+h.protoNanos.length, MaxDelay),
+		given:  h.protoSeconds.given || h.protoNanos.given,
+	})
+	for _, l := range h.limits {
+		if l.spent {
+			h.resets.add(cmp.Or(l.resetAfter, l.reset))
+		}
+	}
+	for _, carrier := range []waits{h.headers, h.fields, h.phrases, h.resets} {
+		if len(carrier) == 0 {
+			continue
+		}
+		var longest time.Duration
+		for _, w := range carrier {
+			longest = max(longest, w.from(now))
+		}
+		return new((longest + time.Millisecond - 1).Truncate(time.Millisecond))
+	}
+	return nil
+}
+
+var (
+	millisecondHeaders = setOf(`xmsretryafterms xamzretryafter grpcretrypushbackms`)
+	// fieldUnits gives the unit of each body field's plain number; none means
+	// that the value must name its own.
+	fieldUnits = map[string]time.Duration{
+		"retryafter": time.Second, "retryafterseconds": time.Second, "retryaftersec": time.Second, "retryaftersecs": time.Second,
+		"retryafterinseconds": time.Second, "resetsinseconds": time.Second, "resetinseconds": time.Second, "estimatedtime": time.Second,
+		"retryafterms": time.Millisecond, "retryaftermillis": time.Millisecond, "retryaftermilliseconds": time.Millisecond,
+		"retryafterinms": time.Millisecond, "retrydelayms": time.Millisecond, "retrydelay": 0, "quotaresetdelay": 0,
+	}
+	otherHintKeys = setOf(`date xshouldretry retrydelayseconds retrydelaynanos xretryafter`)
+)
+
+func isHintKey(key string) bool {
+	_, isField := fieldUnits[key]
+	return isField || millisecondHeaders[key] || otherHintKeys[key] || strings.Contains(key, "ratelimit") && isLimitKey(key)
+}
+
+func isLimitKey(key string) bool {
+	return key == "ratelimit" || strings.Contains(key, "reset") || strings.Contains(key, "remaining")
+}
+
+func (h *hints) readMember(m member) {
+	value := m.value[:min(len(m.value), 4*maxValueBytes)]
+	unit, isField := fieldUnits[m.key]
+	switch {
+	case m.key == "date":
+		if at, ok := readDate(value); ok && !isDigit(value[0]) && h.date.IsZero() {
+			h.date = at
+		}
+	case m.key == "xshouldretry":
+		h.veto = h.veto || hasPrefixFold(value, "false")
+	case m.key == "grpcretrypushbackms" && strings.HasPrefix(value, "-"):
+		h.veto = true
+	case millisecondHeaders[m.key]:
+		h.headers.add(readWait(value, time.Millisecond))
+	case m.key == "retrydelayseconds":
+		h.protoSeconds = readWait(value, time.Second)
+	case m.key == "retrydelaynanos":
+		h.protoNanos = readWait(value, time.Nanosecond)
+	case m.key == "xretryafter" || (isField && strings.Contains(m.name, "-")):
+		h.headers.add(readWait(value, cmp.Or(unit, time.Second)))
+	case isField:
+		h.fields.add(readWait(value, unit))
+	case m.key == "ratelimit":
+		h.readPolicies(value)
+	default:
+		h.readLimit(m.key, value)
+	}
+}
+
+// readWait reads a date, a duration with its units, or a plain number of unit.
+func readWait(value string, unit time.Duration) wait {
+	if at, ok := readDate(value); ok {
+		return wait{until: at, given: true}
+	}
+	if length, ok := readDuration(value); ok {
+		return wait{length: length, given: true}
+	}
+	number, ok := plainNumber(value)
+	if !ok || unit == 0 {
+		return wait{}
+	}
+	return wait{length: scale(number, unit), given: true}
+}
+
+// readReset also takes a number large enough to be a Unix time as one.
+func readReset(value string) wait {
+	const firstEpochSecond, firstEpochMillisecond, farFuture = 1e9, 1e12, 1e14
+	number, ok := plainNumber(value)
+	if !ok || number < firstEpochSecond {
+		return readWait(value, time.Second)
+	}
+	if number < firstEpochMillisecond {
+		number *= 1000
+	}
+	return wait{until: time.UnixMilli(int64(min(number, farFuture))), given: true}
+}
+
+var limitPart = strings.NewReplacer("resetafter", "", "reset", "", "remaining", "")
+
+// readLimit pairs each reset header with the remainder of the same limit.
+func (h *hints) readLimit(key, value string) {
+	name := limitPart.Replace(key)
+	l, known := h.limits[name]
+	if !known && len(h.limits) >= maxWaits {
+		return
+	}
+	switch {
+	case strings.Contains(key, "remaining"):
+		left, ok := plainNumber(value)
+		l.spent = ok && left == 0
+	case strings.Contains(key, "resetafter"):
+		l.resetAfter = readWait(value, time.Second)
+	default:
+		l.reset = readReset(value)
+	}
+	if h.limits == nil {
+		h.limits = map[string]limit{}
+	}
+	h.limits[name] = l
+}
+
+// readPolicies reads the RateLimit header: `"burst";r=0;t=30, "day";r=9;t=600`,
+// or in earlier drafts `limit=100, remaining=0, reset=30`.
+func (h *hints) readPolicies(value string) {
+	policies := []string{value}
+	if strings.Contains(value, ";") {
+		policies = strings.Split(value, ",")
+	}
+	for _, policy := range policies {
+		var l limit
+		for _, parameter := range strings.FieldsFunc(policy, func(r rune) bool { return r == ';' || r == ',' }) {
+			switch name, number, _ := strings.Cut(strings.TrimSpace(parameter), "="); name {
+			case "r", "remaining":
+				l.spent = number == "0"
+			case "t", "reset":
+				l.reset = readReset(number)
+			}
+		}
+		if l.spent {
+			h.resets.add(l.reset)
+		}
+	}
+}
+
+// readProtoDuration reads "retry_delay { seconds: 53 nanos: 16000000 }".
+func (h *hints) readProtoDuration(text string) {
+	block, _, _ := strings.Cut(text[:min(len(text), maxValueBytes)], "}")
+	if _, value, ok := strings.Cut(block, "seconds"); ok {
+		h.protoSeconds = readWait(strings.TrimLeft(value, `"':= `), time.Second)
+	}
+	if _, value, ok := strings.Cut(block, "nanos"); ok {
+		h.protoNanos = readWait(strings.TrimLeft(value, `"':= `), time.Nanosecond)
+	}
+}

@@ -1,0 +1,78 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	// fillers may stand between a verb such as "retry" and the wait.
+	fillers = setOf(`this the your a request it again later call operation please about approximately approx around at least another up to`)
+	// brokenThings are reset in another sense than a limit is.
+	brokenThings = setOf(`connection stream socket peer password`)
+)
+
+// readPhrase reads a wait that is asked for in words. The grammar is narrow
+// because errors also tell how long things took: "gave up after 30 seconds".
+func (h *hints) readPhrase(w *word) {
+	switch w.key {
+	case "retry", "again", "retried":
+		if w.key == "retried" && w.prev != "be" {
+			return
+		}
+		h.readWaitAfter(w.rest, w.key == "retry", "in", "after", "at")
+	case "reset", "resets", "refresh", "refreshes", "renews":
+		if !brokenThings[w.prev] && !brokenThings[w.prev2] {
+			h.readWaitAfter(w.rest, false, "in", "after", "at")
+		}
+	case "available", "unblocked":
+		h.readWaitAfter(w.rest, false, "in")
+	case "wait", "backoff", "cooldown":
+		if w.prev != "lock" && w.prev != "max" && w.prev != "maximum" {
+			h.readWaitAfter(w.rest, false, "", "for", "of")
+		}
+	case "off":
+		if w.prev == "back" {
+			h.readWaitAfter(w.rest, false, "", "for")
+		}
+	default: // Telegram's FLOOD_WAIT_30
+		if _, seconds, ok := strings.Cut(w.text, "_WAIT_"); ok && isDigits(seconds) {
+			h.phrases.add(readWait(seconds, time.Second))
+		}
+	}
+}
+
+// readWaitAfter reads fillers, one of the links ("" if none is needed) and a
+// wait. With unitless, "after 34" at the end of a clause is seconds.
+func (h *hints) readWaitAfter(text string, unitless bool, links ...string) {
+	text = text[:min(len(text), maxValueBytes)]
+	linked, last := links[0] == "", ""
+	for range 8 {
+		text = strings.TrimLeft(text, " ~:*")
+		next := leadingWord(text)
+		key := nameKey(next)
+		if linked && (last == "a" || last == "an" || last == "one") && unitLengths[key] >= time.Second {
+			h.phrases.add(wait{length: unitLengths[key], given: true})
+			return
+		}
+		isLink := key != "" && slices.Contains(links, key)
+		if !isLink && !fillers[key] && key != "an" && key != "one" {
+			break
+		}
+		linked, last, text = linked || isLink, key, text[len(next):]
+	}
+	if !linked || (last == "at" && !isDate(text)) {
+		return
+	}
+	var unit time.Duration
+	if _, rest, _ := cutNumber(text); unitless && last == "after" && leadingWord(strings.TrimLeft(rest, " ")) == "" {
+		unit = time.Second
+	}
+	h.phrases.add(readWait(text, unit))
+}
+
+func isDate(text string) bool {
+	_, ok := readDate(text)
+	return ok
+}

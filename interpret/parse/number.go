@@ -1,0 +1,174 @@
+package parse
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// unofficialStatuses are sent by proxies and APIs but are in no RFC.
+var unofficialStatuses = setOf(`419 420 430 440 444 449 460 463 494 495 496 497 498 499 509 520 521 522 523 524 525 526 527 529 530 598 599`)
+
+// statusByName maps a reason phrase, as .NET and Go spell a status, to its number.
+var statusByName = func() map[string]string {
+	names := map[string]string{}
+	for status := 400; status < 600; status++ {
+		if text := http.StatusText(status); text != "" {
+			names[nameKey(strings.ReplaceAll(text, " ", ""))] = strconv.Itoa(status)
+		}
+	}
+	return names
+}()
+
+func isStatus(number string) bool {
+	return len(number) == 3 && isDigits(number) && number >= "100" && number < "600"
+}
+
+func reasonPhrase(number string) string {
+	status, _ := strconv.Atoi(number)
+	return http.StatusText(status)
+}
+
+// isKnownStatus is the stricter test, for places where any number could stand.
+func isKnownStatus(number string) bool {
+	return isStatus(number) && number >= "400" && (reasonPhrase(number) != "" || unofficialStatuses[number])
+}
+
+func isRPCCode(code string) bool {
+	return len(code) == 6 && strings.HasPrefix(code, "-32") && isDigits(code[1:])
+}
+
+var units = setOf(`ms msec millis milliseconds s sec secs second seconds min minutes hours days bytes byte b kb mb gb kib mib gib
+	tokens token characters chars rows row items records results requests times attempts retries entries files
+	lines columns errors messages objects elements pages px percent of per credits points connections`)
+
+// measures reports whether the text after a number makes it a quantity.
+func measures(rest string) bool {
+	if len(rest) > 1 && strings.IndexByte(".,/-:", rest[0]) >= 0 && isDigit(rest[1]) {
+		return true
+	}
+	unit := leadingWord(strings.TrimPrefix(rest, " "))
+	return strings.HasPrefix(rest, "%") || (unit != "" && units[unit]) || (len(unit) <= 3 && len(unit) > 1 && units[nameKey(unit)])
+}
+
+var (
+	// statusLeads stand before a status and nothing else.
+	statusLeads = setOf(`status statuscode http httperror httpstatus httpexception httpstatuserror`)
+	// replyLeads often stand before a status.
+	replyLeads = setOf(`code response returned responded replied received got failed details`)
+	// quantityLeads label a number that may look like a status.
+	quantityLeads = setOf(`line port limit used requested size length count id pid max min total value row column position offset expected actual`)
+	exitWords     = setOf(`exit exited return nonzero`)
+	signalLeads   = setOf(`signal signals by with`)
+)
+
+// readNumber reads a number as a code only where the words around it say so.
+func (e *evidence) readNumber(w *word) {
+	e.readStateWord(w)
+	if !isDigits(w.text) {
+		return
+	}
+	if databasePorts[w.text] && (w.prev == "port" || strings.HasSuffix(w.gap, ":") || strings.HasSuffix(w.gap, "', ")) {
+		e.database = true
+	}
+	signed := w.text
+	if strings.HasSuffix(w.gap, "-") && (len(w.gap) > 1 || w.prev == "") {
+		signed = "-" + w.text
+	}
+	switch {
+	case measures(w.rest):
+	case isRPCCode(signed):
+		if w.prev == "" || w.prev == "code" || namesError(w.prev) || strings.HasSuffix(w.gap, "(-") {
+			e.jsonrpc.add(signed)
+		}
+	case isExitCode(w):
+		e.addExit(signed, false)
+	case w.prev == "curl" && w.gap == ": (":
+		e.speaker = "curl"
+		e.addExit(w.text, false)
+	case w.prev == "errno" || (w.prev == "winerror" && len(w.text) == 5) || (w.prev == "error" && w.prev2 == "os"):
+		e.addErrnoNumber(signed)
+	case signed != w.text:
+	case isStatus(w.text) && e.readStatusNumber(w):
+	case isVendorNumber(w):
+		e.addVendor(w.text, kindMember)
+	}
+}
+
+func namesError(key string) bool {
+	return strings.HasSuffix(key, "error") || strings.HasSuffix(key, "exception") || key == "err"
+}
+
+func isExitCode(w *word) bool {
+	switch w.prev {
+	case "exit", "exited", "exitcode", "returncode":
+		return true
+	case "code", "status", "value":
+		return exitWords[w.prev2] || w.exited
+	case "with":
+		return w.prev2 == "exited"
+	}
+	return false
+}
+
+func (e *evidence) readStatusNumber(w *word) bool {
+	after := strings.TrimLeft(w.rest[:min(len(w.rest), maxValueBytes)], " :-()")
+	reason := reasonPhrase(w.text)
+	glued := w.prev != "" && len(w.gap) == 1 && strings.Contains("./:#$-", w.gap) && !statusLeads[w.prev] && !namesError(w.prev)
+	switch {
+	case glued, quantityLeads[w.prev]:
+		return false
+	case reason != "" && hasPrefixFold(after, reason) && w.text >= "400", hasAnyPrefix(after, "Client Error", "Server Error", "status code"):
+	case statusLeads[w.prev], w.prev == "code" && (statusLeads[w.prev2] || w.prev2 == "response"), followsHTTPVersion(w):
+	case !isKnownStatus(w.text) || isMailStatus(after):
+		return false
+	case w.prev == "error" && w.prev2 == "returned", w.prev == "error" && statusLeads[w.prev2]:
+	case w.prev == "error" && w.gap == " " && w.prev2 != "api":
+		if !slices.Contains(e.http, w.text) {
+			e.maybeHTTP.add(w.text)
+		}
+	case !standsAsStatus(w, after):
+		return false
+	}
+	e.http.add(w.text)
+	return true
+}
+
+// followsHTTPVersion recognises "HTTP/2 429" and "HTTP/1.1 429".
+func followsHTTPVersion(w *word) bool {
+	return w.gap == " " && len(w.prev) == 1 && isDigit(w.prev[0]) && (w.prev2 == "http" || (w.prev2 == "1" && w.prev <= "1"))
+}
+
+// isMailStatus recognises SMTP's "451 4.7.1", whose classes mean the opposite of HTTP's.
+func isMailStatus(after string) bool {
+	return len(after) > 4 && isDigit(after[0]) && after[1] == '.' && isDigit(after[2]) && after[3] == '.'
+}
+
+// standsAsStatus recognises the places where clients print a status without naming it.
+func standsAsStatus(w *word, after string) bool {
+	next := leadingWord(after)
+	switch {
+	case namesError(w.prev), w.afterURL, next == "error", next == "response":
+		return true
+	case replyLeads[w.prev], replyLeads[w.prev2] && (w.prev == "with" || w.prev == "a"):
+		return w.prev == "code" || w.prev == "details" || next == "" || isUpper(next[0]) || next == "from" || next == "for" || next == "instead"
+	case w.prev == "":
+		return w.first || strings.HasSuffix(w.gap, "[") || strings.HasSuffix(w.gap, "(")
+	case strings.HasSuffix(w.gap, " [") && strings.HasPrefix(w.rest, "]"):
+		return true
+	case strings.HasSuffix(w.gap, " (") && strings.HasPrefix(w.rest, "):"):
+		return true
+	}
+	labelsNext := strings.HasPrefix(after[len(next):], ":")
+	return strings.HasSuffix(w.gap, ": ") && (hasAnyPrefix(w.rest, " {", " - ") || (next != "" && isUpper(next[0]) && !labelsNext && w.rest[0] == ' '))
+}
+
+// isVendorNumber recognises Error[10015], ERROR 1062, (1045, "…, Msg 1205 and their like.
+func isVendorNumber(w *word) bool {
+	if len(w.text) < 3 || len(w.text) > 8 {
+		return false
+	}
+	return namesError(w.prev) || w.prev == "msg" || w.prev == "code" || (w.prev == "number" && w.prev2 == "error") ||
+		(strings.HasSuffix(w.gap, "(") && hasAnyPrefix(w.rest, `, "`, ", '", ", b"))
+}

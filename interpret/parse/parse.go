@@ -1,0 +1,68 @@
+// Package parse turns whatever a program had in hand when a call failed into
+// one sanitized text and a few facts. It knows formats, such as where a status
+// or a delay is written; what they mean is the registry's business.
+package parse
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// Facts is what an error states about itself. It is bounded and safe to show.
+type Facts struct {
+	// Codes holds one code of each protocol found: the one the caller saw.
+	Codes map[registry.Protocol]string `json:"codes"`
+	// Candidates holds all codes found, each protocol's nearest to the cause first.
+	Candidates map[registry.Protocol][]string `json:"candidates,omitempty"`
+	// DelayHint is the wait that the server asked for, at most MaxDelay.
+	DelayHint *time.Duration `json:"delay_hint,omitempty"`
+	// Veto is set if the server said not to retry.
+	Veto bool `json:"veto,omitempty"`
+	// NeverSent is set only on proof that the request did not leave the caller.
+	NeverSent bool `json:"never_sent,omitempty"`
+	// Database is set if the other end is a database.
+	Database bool `json:"database,omitempty"`
+	// Program is the command whose exit code or output this is.
+	Program string `json:"program,omitempty"`
+}
+
+// Error reads a payload, which may be any JSON value; what is not JSON is read
+// as text. Facts come from the payload before anything is removed or cut. The
+// time is needed for hints that are dates.
+func Error(payload json.RawMessage, now time.Time) (Facts, sanitize.Result) {
+	var found evidence
+	text := render(payload, found.readLeaf)
+	sanitized := sanitize.Text(text)
+
+	facts := Facts{Veto: found.hints.veto, DelayHint: found.hints.delay(now), Program: found.program()}
+	found.settleAmbiguousCodes()
+	found.vendor = slices.DeleteFunc(found.vendor, func(v vendorCode) bool { return !v.safeBeside(text, sanitized.Text) })
+	facts.Codes, facts.Candidates = found.codes()
+	facts.Database = found.database
+	facts.NeverSent = found.neverSent(text, facts)
+	return facts, sanitized
+}
+
+// safeBeside reports whether the sanitizer lets a code through. It judges a
+// value by its surroundings, so the code is judged alone only if it may have
+// been cut from a long text.
+func (v vendorCode) safeBeside(raw, sanitized string) bool {
+	if strings.Contains(sanitized, v.code) {
+		return true
+	}
+	if len(raw) <= sanitize.MaxBytes || v.strength < codeMember {
+		return false
+	}
+	at := strings.Index(raw, v.code)
+	if at < 0 {
+		return false
+	}
+	const surroundings = 200
+	near := raw[max(0, at-surroundings):min(len(raw), at+len(v.code)+surroundings)]
+	return strings.Contains(sanitize.Text(near).Text, v.code)
+}

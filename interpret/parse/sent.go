@@ -1,0 +1,83 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// beforeSending are the failures, in lower case, that come before the first
+// byte of a request: finding the host, connecting, and the TLS handshake.
+var beforeSending = []string{
+	"econnrefused", "connection refused", "connectionrefused", "actively refused", "dial tcp",
+	"enotfound", "eai_again", "getaddrinfo", "no such host", "name or service not known", "nodename nor servname",
+	"failure in name resolution", "could not resolve host", "unknownhostexception", "nameresolutionerror",
+	"could not translate host name", "failed to establish a new connection", "failed to connect to",
+	"connecttimeout", "connect timeout", "connect_timeout_error", "connect timed out", "connect etimedout", "net::opentimeout",
+	"connect ehostunreach", "connect enetunreach", "tls handshake timeout", "handshake operation timed out",
+	"sslhandshakeexception", "before secure tls connection was established", "certificate verify failed",
+	"certificate_verify_failed", "failed to verify certificate", "x509: certificate", "pkix path",
+	"ssl certificate problem", "self-signed certificate", "self signed certificate", "err_tls_cert_altname_invalid",
+	"unable to verify the first certificate",
+}
+
+// doubts show that a server is telling of its own failure to connect, or that
+// some request did get through.
+var doubts = []string{
+	`{"`, `{'`, `{\"`, "<html", "upstream", "backend", "gateway", "redirect", "respon", "server error", "internal error", "api error",
+	"error from server", "error occurred", "remote:", "webhook", "graphql", "mcp error", "litellm", "attempts", "retrying", "giving up",
+	"reset", "broken pipe", "epipe", "hang up", "read timed out", "readtimeout", "read tcp", "write tcp", " eof", "commit",
+}
+
+// curlNeverSent holds curl's exit codes for a proxy, host, connection, handshake or certificate that failed.
+var curlNeverSent = setOf(`5 6 7 35 60`)
+
+// neverSent lets a write be retried, so it wants proof and takes any doubt as a no.
+func (e *evidence) neverSent(text string, facts Facts) bool {
+	if e.answered {
+		return false
+	}
+	// Any of these codes means that something answered. A gRPC server can pass on
+	// its own client's status word for word.
+	for _, protocol := range []registry.Protocol{registry.HTTP, registry.GRPC, registry.JSONRPC} {
+		if facts.Codes[protocol] != "" {
+			return false
+		}
+	}
+	if slices.ContainsFunc(e.sqlstate, func(state string) bool { return state != "08001" }) {
+		return false
+	}
+	// A script may have done any amount of work before the connection that failed.
+	if exit := facts.Codes[registry.Exit]; exit != "" || e.processShaped {
+		return facts.Program == "curl" && !e.compound && curlNeverSent[exit] && !curlRepeats(e.command)
+	}
+	text = strings.ToLower(text)
+	if facts.Codes[registry.Errno] != "ECONNREFUSED" && !containsAny(text, beforeSending) {
+		return false
+	}
+	return !containsAny(withoutFrames(text), doubts)
+}
+
+// curlRepeats reports whether one curl command may make several requests.
+func curlRepeats(command string) bool {
+	return strings.Count(command, "://") > 1 || slices.ContainsFunc(strings.Fields(command), func(arg string) bool {
+		shortOptions := len(arg) > 1 && arg[0] == '-' && arg[1] != '-'
+		return hasAnyPrefix(arg, "--location", "--retry", "--next") || (shortOptions && strings.Contains(arg, "L"))
+	})
+}
+
+// withoutFrames drops stack frames, whose source lines speak of responses that never came.
+func withoutFrames(text string) string {
+	var kept strings.Builder
+	sourceFollows := false
+	for line := range strings.Lines(text) {
+		trimmed := strings.TrimLeft(line, " \t")
+		isPythonFrame := strings.HasPrefix(trimmed, `file "`)
+		if !isPythonFrame && !sourceFollows && !strings.HasPrefix(trimmed, "at ") {
+			kept.WriteString(line)
+		}
+		sourceFollows = isPythonFrame
+	}
+	return kept.String()
+}
