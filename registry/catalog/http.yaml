@@ -1,0 +1,342 @@
+# HTTP statuses: the IANA registry, then those that proxies and CDNs add.
+
+# The service turned the request away before doing any work, and will take it later.
+- id: http
+  protocol: http
+  category: timeout
+  rejected: true
+  codes:
+    '408': The server gave up waiting for the request to arrive.
+
+- id: http
+  protocol: http
+  category: network
+  rejected: true
+  codes:
+    '421': The request reached a server that does not serve this host; a new connection may reach one that does.
+    '425': The server will not risk a request sent before the TLS handshake finished.
+
+- id: http
+  protocol: http
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 2000
+  codes:
+    '423': The resource is locked for now.
+
+- id: http
+  protocol: http
+  category: rate_limit
+  codes:
+    '429': Too many requests were sent in too short a time.
+
+- id: http
+  protocol: http
+  category: rate_limit
+  base_delay_ms: 5000
+  codes:
+    '420': The service asks the caller to slow down.
+
+- id: http
+  protocol: http
+  category: overloaded
+  rejected: true
+  base_delay_ms: 2000
+  codes:
+    '529': The service is overloaded.
+
+# Faults on the server's side. None proves that the work was not done: a proxy can send
+# even a 503 after the service behind it has acted.
+- id: http
+  protocol: http
+  category: server
+  codes:
+    '5xx': The server failed to handle the request.
+    '500': The server hit an unexpected error.
+    '502': A gateway got no valid reply from the service behind it.
+    '520': Cloudflare got an empty or unreadable reply from the origin server.
+
+- id: http
+  protocol: http
+  category: overloaded
+  base_delay_ms: 2000
+  codes:
+    '503': The service is overloaded or down for the moment.
+
+- id: http
+  protocol: http
+  category: timeout
+  codes:
+    '504': A gateway gave up waiting for the service behind it.
+    '524': Cloudflare reached the origin server, which did not answer in time.
+    '598': A proxy timed out reading from the service.
+    '599': A proxy or client timed out on the network.
+    '460': The load balancer saw the client hang up before the reply was ready.
+
+- id: http
+  protocol: http
+  category: network
+  codes:
+    '527': The link between Cloudflare and the origin server was interrupted.
+    '444': The server closed the connection without a reply.
+
+# The edge never reached the origin.
+- id: http
+  protocol: http
+  category: network
+  rejected: true
+  base_delay_ms: 2000
+  codes:
+    '521': The origin server refused Cloudflare's connection.
+    '523': Cloudflare has no route to the origin server.
+    '525': The TLS handshake between Cloudflare and the origin server failed.
+    '530': Cloudflare could not find the origin server or its tunnel.
+
+- id: http
+  protocol: http
+  category: timeout
+  base_delay_ms: 2000
+  codes:
+    '522': Cloudflare timed out connecting to the origin server.
+
+# 5xx codes that will come back every time.
+- id: http
+  protocol: http
+  category: invalid_request
+  severity: medium
+  correctable: false
+  codes:
+    '501': The server does not implement this method or feature.
+    '505': The server does not speak this version of HTTP.
+    '510': The request lacks an extension that the server requires.
+
+- id: http
+  protocol: http
+  category: server
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  codes:
+    '506': The server's content negotiation is misconfigured.
+
+- id: http
+  protocol: http
+  category: server
+  action: FALLBACK
+  severity: medium
+  codes:
+    '508': The server found an endless loop while handling the request.
+
+- id: http
+  protocol: http
+  category: quota
+  codes:
+    '509': The site has used up its bandwidth allowance.
+
+- id: http
+  protocol: http
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  codes:
+    '526': The origin server's certificate is not valid.
+
+- id: http
+  protocol: http
+  category: server
+  action: ESCALATE
+  severity: high
+  runbook: disk_full
+  user_message: A service I rely on is unavailable right now.
+  codes:
+    '507': The server has no storage left.
+
+# Failed authentication stops every call, so it pages.
+- id: http
+  protocol: http
+  category: auth
+  codes:
+    '401': The credentials are missing, expired or wrong.
+    '407': The proxy did not accept the caller's credentials.
+    '419': The session or its anti-forgery token has expired.
+    '440': The login session has expired.
+    '495': The server rejected the client's TLS certificate.
+    '496': The server requires a client TLS certificate.
+    '511': The network requires a sign-in before it lets traffic through.
+    '561': The load balancer could not authenticate the caller with its identity provider.
+
+- id: http
+  protocol: http
+  category: permission
+  codes:
+    '403': The caller is not allowed to do this.
+    '451': The resource is withheld for legal reasons.
+    '430': The platform's security layer turned the request away.
+
+- id: http
+  protocol: http
+  category: quota
+  codes:
+    '402': The account needs payment or more credit.
+
+# The caller can put these right.
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Correct the arguments that the error names.
+  codes:
+    '400': The server rejected the request as malformed.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Use a method that the Allow header lists.
+  codes:
+    '405': The resource does not accept this HTTP method.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Ask for a format that the service offers in the Accept header.
+  codes:
+    '406': The server has no format that the request accepts.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Send a Content-Length header.
+  codes:
+    '411': The request must state its length.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Send less data, or split it over several requests.
+  user_message: That is more than a service I rely on accepts at once.
+  codes:
+    '413': The request is larger than the server accepts.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Shorten the query, or move it into the body.
+  user_message: That is more than a service I rely on accepts at once.
+  codes:
+    '414': The URL is longer than the server accepts.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Send the body in a supported format, with a matching Content-Type.
+  codes:
+    '415': The server does not accept the body's format.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Ask for a range within the resource's size.
+  codes:
+    '416': The range asked for lies outside the resource.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Leave out the Expect header.
+  codes:
+    '417': The server cannot meet the Expect header.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Correct the fields that the error names.
+  codes:
+    '422': The request is well formed, but its content is not acceptable.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Read the resource and send its ETag in If-Match.
+  codes:
+    '428': The server only accepts this request with a precondition.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  remedy: Send fewer or shorter headers and cookies.
+  user_message: That is more than a service I rely on accepts at once.
+  codes:
+    '431': The request's headers are too large.
+    '494': The request's headers are larger than the proxy accepts.
+
+- id: http
+  protocol: http
+  category: not_found
+  remedy: Check the identifier and path, or look the resource up first.
+  codes:
+    '404': The resource does not exist, or is hidden from this caller.
+
+- id: http
+  protocol: http
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read the resource's current state and base the request on it.
+  user_message: That was changed by someone else while I was working on it.
+  codes:
+    '409': The request conflicts with the resource's current state.
+
+- id: http
+  protocol: http
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read the resource again and reapply the change to the new version.
+  user_message: That was changed by someone else while I was working on it.
+  codes:
+    '412': The resource has changed since the caller read it.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  rejected: false
+  correctable: false
+  codes:
+    '4xx': The server rejected the request.
+    '424': The request depended on another action, which failed.
+    '3xx': The server answered with a redirect that the caller did not follow.
+
+- id: http
+  protocol: http
+  category: not_found
+  correctable: false
+  codes:
+    '410': The resource has been removed for good.
+
+- id: http
+  protocol: http
+  category: permission
+  codes:
+    '418': The server refuses the request, often because it takes the caller for a bot.
+
+- id: http
+  protocol: http
+  category: invalid_request
+  correctable: false
+  codes:
+    '426': The server requires a newer protocol or client.
+    '497': A plain HTTP request was sent to an HTTPS port.
+
+# Not failures.
+- id: http
+  protocol: http
+  category: benign
+  codes:
+    '304': The resource has not changed since the caller last read it.
+
+- id: http
+  protocol: http
+  category: cancelled
+  codes:
+    '499': The caller closed the request before the server answered.
