@@ -46,7 +46,7 @@ func openStore(t testing.TB, db *pgtest.DB, revision int, catalog ...registry.En
 	return store
 }
 
-func follow(t *testing.T, store *registry.Store) {
+func follow(t testing.TB, store *registry.Store) {
 	ctx, stop := context.WithCancel(t.Context())
 	var done sync.WaitGroup
 	done.Go(func() { store.Follow(ctx) })
@@ -91,7 +91,7 @@ func wantProblem(t *testing.T, err error, status int, fragments ...string) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(20 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
