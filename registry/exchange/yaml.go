@@ -1,0 +1,160 @@
+package exchange
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// parseYAML returns the file's one document, with aliases and merge keys expanded.
+func parseYAML(text []byte) (*yaml.Node, error) {
+	var root *yaml.Node
+	for stream := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var doc yaml.Node
+		err := stream.Decode(&doc)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, problem.Invalid("the file holds nothing but comments; it needs entries or tools")
+		case errors.Is(err, io.EOF):
+			e := expander{budget: registry.MaxDocumentBytes}
+			return root, e.expand(root, 0)
+		case err != nil:
+			return nil, problem.Invalid("not valid YAML: %.300s", strings.TrimPrefix(err.Error(), "yaml: "))
+		case isNull(doc.Content[0]):
+		case root != nil:
+			return nil, faultAt(doc.Line, "a second YAML document starts here; put everything in one")
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+// expander replaces aliases by what they stand for. The budget is in bytes of
+// expanded text, since a few nested aliases can stand for billions of nodes.
+type expander struct{ budget int }
+
+func (e *expander) expand(n *yaml.Node, depth int) error {
+	if n.Kind == yaml.AliasNode {
+		*n = *n.Alias
+	}
+	if e.budget -= 1 + len(n.Value); e.budget < 0 {
+		return faultAt(n.Line, fmt.Sprintf("aliases make the file longer than %d bytes", registry.MaxDocumentBytes))
+	}
+	if depth > maxDepth {
+		return faultAt(n.Line, fmt.Sprintf("YAML is nested more than %d deep, or an alias contains itself", maxDepth))
+	}
+	for _, child := range n.Content {
+		if err := e.expand(child, depth+1); err != nil {
+			return err
+		}
+	}
+	if n.Kind == yaml.MappingNode {
+		return applyMergeKeys(n)
+	}
+	return nil
+}
+
+// applyMergeKeys replaces "<<" by those members of its mappings that n lacks.
+func applyMergeKeys(n *yaml.Node) error {
+	var own, sources []*yaml.Node
+	has := map[string]bool{}
+	for pair := range slices.Chunk(n.Content, 2) {
+		switch key, value := pair[0], pair[1]; {
+		case key.Kind != yaml.ScalarNode:
+			return faultAt(key.Line, "a member's name must be text; put a value that starts with { or [ in quotes")
+		case key.ShortTag() != "!!merge":
+			own, has[key.Value] = append(own, key, value), true
+		case value.Kind == yaml.SequenceNode:
+			sources = append(sources, value.Content...)
+		default:
+			sources = append(sources, value)
+		}
+	}
+	for _, source := range sources {
+		if source.Kind != yaml.MappingNode {
+			return faultAt(source.Line, "<< takes a mapping, or a list of them")
+		}
+		for pair := range slices.Chunk(source.Content, 2) {
+			if !has[pair[0].Value] {
+				own, has[pair[0].Value] = append(own, pair...), true
+			}
+		}
+	}
+	n.Content = own
+	return nil
+}
+
+// encodeYAML leaves out members that have their default, so that the file shows what was chosen.
+func encodeYAML(doc registry.Document) ([]byte, error) {
+	text, err := encodeJSON(doc)
+	if err != nil {
+		return nil, err
+	}
+	root, err := parseJSON(text, 1)
+	if err != nil {
+		return nil, err
+	}
+	for section, blank := range map[string]any{"entries": registry.Entry{}, "tools": registry.DefaultTool("")} {
+		defaults, err := treeOf(blank)
+		if err != nil {
+			return nil, err
+		}
+		if items := member(root, section); items != nil {
+			for _, item := range items.Content {
+				dropDefaults(item, defaults)
+			}
+		}
+	}
+	restyle(root)
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err = errors.Join(encoder.Encode(root), encoder.Close())
+	return out.Bytes(), err
+}
+
+func dropDefaults(item, defaults *yaml.Node) {
+	var kept []*yaml.Node
+	for pair := range slices.Chunk(item.Content, 2) {
+		value, standard := pair[1], member(defaults, pair[0].Value)
+		if standard != nil && bytes.Equal(appendJSON(nil, value), appendJSON(nil, standard)) {
+			continue
+		}
+		if standard != nil && standard.Kind == yaml.MappingNode {
+			dropDefaults(value, standard)
+		}
+		kept = append(kept, pair...)
+	}
+	item.Content = kept
+}
+
+// restyle drops the quotes that a reader does not need.
+func restyle(n *yaml.Node) {
+	if n.Tag == "!!str" && !needsQuotes(n.Value) {
+		n.Style = 0
+	}
+	if actions := member(n, "allowed_actions"); actions != nil && actions.Kind == yaml.SequenceNode {
+		actions.Style = yaml.FlowStyle
+	}
+	for _, child := range n.Content {
+		restyle(child)
+	}
+}
+
+// needsQuotes adds to the encoder's own judgement: line breaks, which block
+// scalars do not always keep, and words that YAML 1.1 tools take for booleans.
+func needsQuotes(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) ||
+		json.Valid([]byte(text)) ||
+		slices.Contains([]string{"y", "n", "yes", "no", "on", "off", "<<", "="}, strings.ToLower(text))
+}
