@@ -1,0 +1,58 @@
+package curate_test
+
+import (
+	"testing"
+
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/registry/catalog"
+)
+
+// filledBench logs rows errors against the built-in catalog. Each is one of the
+// catalog's examples, wrapped as an HTTP failure with an id of its own, so no
+// two are alike. Every unknownEvery-th is logged as unknown, in 5,000 groups.
+func filledBench(b *testing.B, rows, unknownEvery int) *bench {
+	entries, err := catalog.Entries()
+	if err != nil {
+		b.Fatal(err)
+	}
+	examples := []string{"the request could not be completed"}
+	for _, e := range entries {
+		examples = append(examples, e.Examples.Match...)
+	}
+	filled := newBench(b, nil, entries...)
+	const insert = `INSERT INTO interpretations (` + logColumns + `)
+		SELECT lpad(to_hex(n), 32, '0')::uuid, recourse_now() - ($2 - n) * interval '1 ms', '', 'search', n::text, 1, 'RETRY',
+			CASE WHEN NOT unknown THEN 'http.503' END, 'server', 'low', lpad(to_hex(n / $3 % 5000), 16, '0'),
+			format(E'headers.x-request-id: %s\nheaders.content-type: application/json\nbody.error.message: %s', md5(n::text),
+				CASE WHEN unknown THEN 'the dock said no' ELSE ($4::text[])[1 + n % cardinality($4::text[])] END),
+			'', CASE WHEN unknown THEN '{"tool":"search"}' ELSE '{"tool":"search","codes":{"http":["503"]}}' END::json,
+			'{"latency_ms":120}', to_json(repeat('v', 900)), '[]', convert_to(repeat('r', 300), 'UTF8')
+		FROM generate_series($1::int, least($1 + 49999, $2::int)) n, LATERAL (SELECT n % $3 = 0) u (unknown)`
+	for first := 1; first <= rows; first += 50_000 {
+		filled.db.Exec(insert, first, rows, unknownEvery, examples)
+	}
+	filled.db.Exec(`VACUUM ANALYZE interpretations`)
+	return filled
+}
+
+// BenchmarkDryRun times a whole dry run over 100,000 logged errors.
+func BenchmarkDryRun(b *testing.B) {
+	filled := filledBench(b, 100_000, 20)
+	change := registry.PutEntry(entry("http.503", registry.Match{Protocol: registry.HTTP, Code: "503"}, registry.Escalate))
+	for b.Loop() {
+		if r := filled.dryRun(change); r.Examined != 100_000 || r.Changed == 0 {
+			b.Fatal(transitions(r))
+		}
+	}
+}
+
+// BenchmarkUnknown times the first page of unknown errors in a log of a million, half of them unknown.
+func BenchmarkUnknown(b *testing.B) {
+	filled := filledBench(b, 1_000_000, 2)
+	for b.Loop() {
+		if list, _ := filled.unknown(page.Request{}); len(list.Items) != 50 {
+			b.Fatalf("%d groups", len(list.Items))
+		}
+	}
+}

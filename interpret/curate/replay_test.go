@@ -1,0 +1,78 @@
+package curate_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/recourse-svc/recourse/interpret/curate"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+func (b *bench) dryRun(change registry.Change) curate.Replay {
+	b.t.Helper()
+	version := b.store.Snapshot().Version()
+	outcome, err := b.DryRun(b.t.Context(), admin, change, registry.WriteOptions{})
+	if err != nil || outcome.Version != version || b.store.Snapshot().Version() != version {
+		b.t.Fatalf("got %+v, %v from version %d", outcome, err, version)
+	}
+	return *outcome.Replay
+}
+
+func transitions(r curate.Replay) []string {
+	lines := []string{fmt.Sprintf("%d of %d", r.Changed, r.Examined)}
+	for _, t := range r.Transitions {
+		lines = append(lines, fmt.Sprintf("%d %s → %s", t.Count, t.Before, t.After))
+	}
+	return lines
+}
+
+func TestReplayShowsWhatAChangeWouldReclassify(t *testing.T) {
+	unavailable := entry("http.503", registry.Match{Protocol: registry.HTTP, Code: "503"}, registry.Retry)
+	b := newBench(t, nil, unavailable)
+	b.log(300, 1, registry.Query{Tool: "search", Text: "503 the dock is closed", Codes: codes{registry.HTTP: {"503"}}})
+	b.log(2, 2, registry.Query{Tool: "search", Text: "the dock is closed"})
+	b.log(3, 3, registry.Query{Tool: "search", Text: "503", Codes: codes{registry.HTTP: {"503"}}})
+
+	reworded, escalated := unavailable, unavailable
+	reworded.Meaning, escalated.Action = "In other words.", registry.Escalate
+	closed := registry.PutEntry(entry("dock", registry.Match{Pattern: "dock is closed"}, registry.Fallback))
+	for _, c := range []struct {
+		change registry.Change
+		want   []string
+	}{
+		{closed, []string{"302 of 305", "300 http.503 (RETRY, server, low) → dock (FALLBACK, server, low)", "2 unknown → dock (FALLBACK, server, low)"}},
+		{registry.PutEntry(escalated), []string{"303 of 305", "303 http.503 (RETRY, server, low) → http.503 (ESCALATE, server, low)"}},
+		{registry.DeleteEntry("http.503"), []string{"303 of 305", "303 http.503 (RETRY, server, low) → unknown"}},
+		{registry.PutEntry(reworded), []string{"0 of 305"}},
+	} {
+		if diff := cmp.Diff(c.want, transitions(b.dryRun(c.change))); diff != "" {
+			t.Error(diff)
+		}
+	}
+
+	samples := b.dryRun(closed).Samples
+	if len(samples) != 2 || samples[0].InterpretationID.String()[33:] != fmt.Sprintf("%03x", 300) || samples[1].SanitizedError != "the dock is closed" {
+		t.Errorf("want the newest error of each fingerprint, got %+v", samples)
+	}
+
+	b.apply(closed)
+	if r := b.dryRun(registry.PutEntry(reworded)); r.Changed != 0 {
+		t.Errorf("an earlier change was blamed on this one: %v", transitions(r))
+	}
+}
+
+func TestReplayFollowsAToolsProviderUnlessTheCallerNamedOne(t *testing.T) {
+	b := newBench(t, nil, entry("depot.busy", registry.Match{Pattern: "busy", Provider: "depot"}, registry.Retry))
+	search := registry.DefaultTool("search")
+	search.Provider = new("harbour")
+	b.apply(registry.PutTool(search))
+	b.log(2, 1, registry.Query{Tool: "search", Text: "busy"})
+	b.log(1, 1, registry.Query{Tool: "search", Text: "busy", Provider: "harbour"})
+
+	want := []string{"2 of 3", "2 unknown → depot.busy (RETRY, server, low)"}
+	if diff := cmp.Diff(want, transitions(b.dryRun(registry.DeleteTool("search")))); diff != "" {
+		t.Error(diff)
+	}
+}
