@@ -14,19 +14,41 @@ type scanner struct {
 	scope scope
 	spans []span
 	work  int
+
+	aboutDatabase bool // a word in the text names a database or its driver
 }
 
 func newScanner(v view, sc scope) *scanner {
 	return &scanner{view: v, lower: lowerASCII(v.text), scope: sc, spans: make([]span, 0, 8)}
 }
 
+// findSensitive marks secrets and personal data.
 func (s *scanner) findSensitive() {
 	s.findVendorKeys()
-	s.findEmails()
+	s.findPrivateKeys()
+	s.findWebhooks()
+	s.findURLPasswords()
+	s.findSecretFields()
+	s.findSecretsAfterWords()
+	if s.scope != secretScope {
+		s.findEmails()
+		s.findNumbers()
+	}
 }
 
+// findInternal marks internal details. Where two rules mark the same text the
+// first names it, so those that know more about it come first.
 func (s *scanner) findInternal() {
+	s.findFrames()
 	s.findIPs()
+	s.findRows()
+	s.findAfterWords()
+	s.findFields()
+	s.findTokens()
+	if s.scope == errorScope {
+		s.findQuoted()
+		s.findEchoes()
+	}
 }
 
 // mark records text[start:end] for removal.
@@ -130,3 +152,69 @@ func (s *scanner) wordBefore(i int, gap *charset) (string, int) {
 func (s *scanner) trimEnd(start, end int, set *charset) int {
 	return s.skipBack(end, set, end-start)
 }
+
+// startsLine reports whether only indentation precedes i on its line.
+func (s *scanner) startsLine(i int) bool {
+	i = s.skipBack(i, blank, maxIndent)
+	return i == 0 || s.text[i-1] == '\n'
+}
+
+const maxIndent = 80
+
+// restEnd is the end of the line, or of the JSON or Python string that holds i
+// if that comes first, so that the members after it stay.
+func (s *scanner) restEnd(i int) int {
+	for {
+		i = s.skip(i, plainInLine)
+		if i == len(s.text) || s.text[i] == '\n' || s.closesMember(i) {
+			return i
+		}
+		i++
+	}
+}
+
+var plainInLine = allBut("\n\"'")
+
+// closesMember reports whether the quote at i ends the value of an object's member.
+func (s *scanner) closesMember(i int) bool {
+	if s.at(i+1) == '}' {
+		return true
+	}
+	next := s.skipAtMost(i+2, blank, 1)
+	if s.at(i+1) != ',' || s.at(next) != s.text[i] {
+		return false
+	}
+	keyEnd := s.skipAtMost(next+1, base64URL, maxWordLen)
+	return s.at(keyEnd) == s.text[i] && s.at(keyEnd+1) == ':'
+}
+
+// groupEnd returns the offset after the bracket that closes the one at i, or
+// the end of the text if it was cut off.
+func (s *scanner) groupEnd(i int) int {
+	depth := 0
+	for ; i < len(s.text); i = s.skip(i+1, plainInGroup) {
+		switch b := s.text[i]; {
+		case opening.has(b):
+			depth++
+		case closing.has(b):
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		case b == '\n':
+			if !blank.has(s.at(i+1)) && !closing.has(s.at(i+1)) {
+				return i
+			}
+		default:
+			if q, ok := s.quotedAt(i); ok {
+				i = q.after - 1
+			}
+		}
+	}
+	return len(s.text)
+}
+
+var (
+	opening      = chars("([{")
+	closing      = chars(")]}")
+	plainInGroup = allBut("()[]{}\"'\n")
+)

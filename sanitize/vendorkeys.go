@@ -13,7 +13,6 @@ type keyFormat struct {
 var (
 	dottedBase64 = base64URL.plus(".")
 	paddedBase64 = base64URL.plus("+/=")
-	azureSecret  = dottedBase64.plus("~")
 )
 
 var keyFormats = []keyFormat{
@@ -117,26 +116,28 @@ func startsVendorKey(text string) bool {
 }
 
 func (s *scanner) findVendorKeys() {
-	covered := 0
 	for i := 0; i < len(s.text); {
 		if !alnum.has(s.text[i]) {
 			i++
 			continue
 		}
-		covered = s.markKeyAt(i)
-		i = max(covered, s.skip(i, alnum))
+		end := s.markPrefixedKeyAt(i)
+		if end == i {
+			end = s.markShapedTokenAt(i)
+		}
+		i = max(end, s.skip(i, alnum))
 	}
 	// A dropped invisible character may have been all that set a key apart.
-	covered = 0
+	covered := 0
 	for _, seam := range s.shifts {
 		if seam.view >= covered && alnum.has(s.at(seam.view-1)) && alnum.has(s.at(seam.view)) {
-			covered = s.markKeyAt(seam.view)
+			covered = s.markPrefixedKeyAt(seam.view)
 		}
 	}
 }
 
-// markKeyAt returns the end of the key at i, or i if there is none.
-func (s *scanner) markKeyAt(i int) int {
+// markPrefixedKeyAt returns the end of the key at i, or i if there is none.
+func (s *scanner) markPrefixedKeyAt(i int) int {
 	if format, prefixLen := vendorKeyAt(s.text[i:]); format != nil {
 		end := s.trimEnd(i, s.skip(i+prefixLen, format.body), fullStop)
 		s.mark(i, end, format.label)

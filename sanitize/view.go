@@ -35,9 +35,9 @@ func (v view) sourceOffset(offset int) int {
 	return v.shifts[n-1].source + offset - v.shifts[n-1].view
 }
 
-// wasEscaped reports whether the byte at offset was written as an escape.
-func (v view) wasEscaped(offset int) bool {
-	return v.sourceOffset(offset+1)-v.sourceOffset(offset) > 1
+// isEscapedMore reports whether the byte at a was written with a longer escape than the one at b.
+func (v view) isEscapedMore(a, b int) bool {
+	return len(v.shifts) > 0 && v.sourceOffset(a+1)-v.sourceOffset(a) > v.sourceOffset(b+1)-v.sourceOffset(b)
 }
 
 // decode builds a view. At each byte of triggers, read returns how many bytes

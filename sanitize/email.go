@@ -3,7 +3,7 @@ package sanitize
 import "strings"
 
 var (
-	mailboxChar = alnum.plus("._+-'").plusNonASCII()
+	mailboxChar = alnum.plus("._+-'%").plusNonASCII()
 	domainChar  = alnum.plus(".-")
 
 	// roleMailboxes belong to an organisation, and vendors name them in their errors.
@@ -48,12 +48,12 @@ func (s *scanner) addressLabel(start, at, end int) label {
 	dot := strings.LastIndexByte(domain, '.')
 	topLevel := domain[dot+1:]
 	switch {
+	case s.isLogin(start, at, end):
+		return labelUser
 	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel[topLevel] || matchesShape(domain, "9.9"):
 		return ""
 	case s.inAuthority(start), machineAccounts[mailbox], strings.HasSuffix(domain, "openssh.com"), domain == "libssh.org":
 		return ""
-	case s.at(end) == ':' && alnum.has(s.at(end+1)), s.near(start, 12, "ssh ", "scp "), s.has(end, ": permission denied"):
-		return labelUser
 	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel[topLevel]:
 		return labelAccount
 	case roleMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
@@ -63,11 +63,21 @@ func (s *scanner) addressLabel(start, at, end int) label {
 }
 
 var (
-	privateTopLevel = words("internal local localdomain lan corp intranet intra svc home private consul cluster")
 	authorityChar   = allBut(" \t\n/\"'<>,")
+	remotePathStart = alnum.plus("/~")
 )
 
 // inAuthority reports whether i is in the user:password part of a URL.
 func (s *scanner) inAuthority(i int) bool {
 	return s.follows(s.skipBack(i, authorityChar, 256), "://")
+}
+
+// isLogin recognises user@host as ssh, scp and database clients write it.
+func (s *scanner) isLogin(start, at, end int) bool {
+	if s.lower[start:at] == "git" || s.has(at, "@sha256:") || s.inAuthority(start) {
+		return false
+	}
+	return s.ipv4End(at+1) == end || s.lower[at+1:end] == "localhost" ||
+		(s.at(end) == ':' && remotePathStart.has(s.at(end+1))) ||
+		s.near(start, 12, "ssh ", "scp ") || s.has(end, ": permission denied")
 }

@@ -1,0 +1,100 @@
+package sanitize
+
+import "strings"
+
+// A field is a key with a value, in any notation: key=value, "key": "value",
+// key => value, a header, or <Key>value</Key>.
+type field struct {
+	key        string // as written, with any dotted path
+	keyStart   int
+	prev, last string // the key's last two words in lower case
+	start      int    // of the value, before any quote
+	assigned   bool   // written with =
+	// structured means that this is a member of an object or a setting. Otherwise it may be
+	// a sentence that happens to hold a colon, as in "could not load user: timeout".
+	structured bool
+}
+
+var (
+	fieldMark  = chars(":=>")
+	memberLead = chars("{,;([|")
+	notFieldAt = allBut(":=>")
+)
+
+// nextField returns the first field whose separator is at or after i.
+func (s *scanner) nextField(i int) (field, bool) {
+	for i = s.skip(i, notFieldAt); i < len(s.text); i = s.skip(i+1, notFieldAt) {
+		if f, ok := s.fieldAt(i); ok {
+			return f, true
+		}
+	}
+	return field{}, false
+}
+
+func (s *scanner) fieldAt(separator int) (field, bool) {
+	mark, after := s.text[separator], separator+1
+	if mark == '=' && s.at(after) == '>' {
+		after++
+	}
+	if s.at(after) == mark || fieldMark.has(s.at(separator-1)) || s.has(after, "//") {
+		return field{}, false
+	}
+	keyEnd := s.skipBack(separator, blank, maxIndent)
+	quotedKey := quoteMark.has(s.at(keyEnd - 1))
+	if quotedKey {
+		keyEnd--
+	}
+	keyStart := s.skipBack(keyEnd, dottedName, 2*maxWordLen)
+	if keyStart == keyEnd || (mark == '>' && s.at(keyStart-1) != '<') {
+		return field{}, false
+	}
+	f := field{key: s.text[keyStart:keyEnd], keyStart: keyStart, start: s.skipAtMost(after, blank, maxIndent), assigned: mark == '='}
+	lastStart := s.subwordStart(keyEnd)
+	f.last = s.lower[lastStart:keyEnd]
+	if subwordGap.has(s.at(lastStart - 1)) {
+		lastStart--
+	}
+	f.prev = s.lower[s.subwordStart(lastStart):lastStart]
+
+	lead := keyStart
+	if quotedKey {
+		lead--
+	}
+	f.structured = mark != ':' || s.startsLine(max(lead, 0)) || memberLead.has(s.at(s.skipBack(max(lead, 0), blank, 2)-1))
+	if stringPrefix.has(s.at(f.start)) && quoteMark.has(s.at(f.start+1)) {
+		f.start++
+	}
+	return f, true
+}
+
+var (
+	subwordGap   = chars("_- ")
+	stringPrefix = chars("ubNE")
+)
+
+// subwordStart returns the start of the word that ends at end, in snake, kebab or camel case.
+func (s *scanner) subwordStart(end int) int {
+	start := s.skipBack(end, lowerDigit, maxWordLen)
+	if start == end || digit.all(s.text[start:end]) {
+		return s.skipBack(start, upper, maxWordLen)
+	}
+	if upper.has(s.at(start - 1)) {
+		start--
+	}
+	return start
+}
+
+var lowerDigit = lower.plus(digitBytes)
+
+// name is the key's last segment in lower case.
+func (s *scanner) fieldName(f field) string {
+	return s.lower[f.keyStart+strings.LastIndexByte(f.key, '.')+1 : f.keyStart+len(f.key)]
+}
+
+// standsAlone reports whether a bare value that ends at i is all of its field.
+func (s *scanner) standsAlone(i int) bool {
+	i = s.skipAtMost(i, blank, 2)
+	return i == len(s.text) || valueEnd.has(s.text[i])
+}
+
+var valueEnd = chars("\n,;&)]}\"'`<|")

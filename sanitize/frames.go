@@ -1,0 +1,234 @@
+package sanitize
+
+import "strings"
+
+// A line is one line of the text, without its indentation.
+type line struct {
+	indent     int
+	start, end int
+}
+
+func (s *scanner) lineAt(i int) line {
+	start := s.skip(i, blank)
+	return line{indent: start - min(i, len(s.text)), start: start, end: s.lineEnd(start)}
+}
+
+// findFrames removes stack frames and the source lines that come with them.
+// The exception's own lines stay.
+func (s *scanner) findFrames() {
+	var previous line
+	for i := 0; i < len(s.text); {
+		l := s.lineAt(i)
+		start, end := s.frameIn(l, previous)
+		if end > start {
+			s.markFrame(start, end)
+		}
+		previous, i = l, max(l.end, end)+1
+	}
+	for i := s.next(0, `file "`); i >= 0; i = s.next(i+1, `file "`) {
+		if end := s.pythonFrameEnd(i); end > i {
+			s.markFrame(i, end)
+			i = end - 1
+		}
+	}
+	for i := s.next(0, " at "); i >= 0; i = s.next(i+1, " at ") {
+		if end := s.inlineFrameEnd(i + len(" at ")); end > 0 {
+			s.markFrame(i+1, end)
+			i = end - 1
+		}
+	}
+	for i := s.next(0, ":in "); i >= 0; i = s.next(i+1, ":in ") {
+		s.markRubyFrame(i)
+	}
+}
+
+// markFrame joins a frame to the one before it, so that a trace leaves one placeholder.
+func (s *scanner) markFrame(start, end int) {
+	if n := len(s.spans) - 1; n >= 0 && s.spans[n].label == labelStack && s.spans[n].start <= start &&
+		s.skipBack(start, space, maxIndent) <= s.spans[n].end {
+		s.spans[n].end = max(s.spans[n].end, end)
+		return
+	}
+	s.mark(start, end, labelStack)
+}
+
+var (
+	pointer    = chars("^~ ")
+	frameTrail = chars(" {")
+)
+
+// frameIn returns the part of a line that is a frame or source code, which may begin on the previous line.
+func (s *scanner) frameIn(l, previous line) (start, end int) {
+	text := s.text[l.start:l.end]
+	number := digit.prefixLen(text)
+	switch {
+	case text == "":
+	case strings.HasPrefix(text, "at "): // JavaScript, Java, C#, Rust
+		end = s.restEnd(l.start)
+		if frame := s.text[l.start:end]; isFrame(frame[len("at "):]) {
+			return l.start, s.trimEnd(l.start, end, frameTrail)
+		}
+	case strings.HasPrefix(text, "LINE ") && digit.has(s.at(l.start+5)): // Postgres
+		s.mark(s.skipAtMost(s.skip(l.start+5, digit)+1, blank, 1), s.restEnd(l.start), labelSQL)
+	case pointer.all(text) && strings.Contains(text, "^"):
+		if source := s.text[previous.start:previous.end]; !strings.Contains(source, "LINE ") && hasContent(source) {
+			return previous.start, l.end
+		}
+	case l.indent > 0 && isGoLocation(text):
+		if function := s.text[previous.start:previous.end]; previous.indent < l.indent && !strings.Contains(function, ": ") {
+			return previous.start, s.restEnd(l.start)
+		}
+		return l.start, s.restEnd(l.start)
+	case number > 0 && strings.HasPrefix(text[number:], ": ") && (s.has(s.skip(l.end, space), "at ") || isRustSymbol(text[number+2:])),
+		matchesShape(text, "#9") && (strings.Contains(text, "): ") || strings.Contains(text, "{main}") || strings.Contains(text, "]: ")), // PHP
+		text[0] == '(' && (strings.Contains(text, ".ex:") || strings.Contains(text, ".erl:")),
+		strings.HasPrefix(text, "... ") && digit.has(s.at(l.start+4)),
+		strings.HasPrefix(text, "--- End of "),
+		isNumberedSource(text):
+		return l.start, s.restEnd(l.start)
+	case strings.HasPrefix(text, "→ "), strings.HasPrefix(text, "--") && strings.Contains(text[:min(len(text), 7)], "-> ") && digit.has(s.at(l.start+strings.IndexByte(text, '>')+2)):
+		return s.excerptAround(l)
+	}
+	return 0, 0
+}
+
+// isFrame judges what follows "at" at the start of a line.
+func isFrame(text string) bool {
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "async "), "new ")
+	first, _, spaced := strings.Cut(text, " ")
+	if commonWords[first] || first == "least" || first == "line" {
+		return false
+	}
+	return strings.Contains(text, "(") && strings.Contains(text, ")") || strings.ContainsAny(first, `/\<`) || !spaced && strings.ContainsAny(first, ".:")
+}
+
+func isGoLocation(text string) bool {
+	location, offset, _ := strings.Cut(text, " ")
+	_, number, ok := strings.Cut(location, ".go:")
+	if !ok {
+		_, number, ok = strings.Cut(location, ".s:")
+	}
+	return ok && digit.has((number + " ")[0]) && !strings.HasSuffix(number, ":") && (offset == "" || strings.HasPrefix(offset, "+0x") || strings.HasPrefix(offset, "fp="))
+}
+
+func isRustSymbol(text string) bool {
+	return strings.HasPrefix(strings.TrimLeft(text, " "), "0x") || strings.Contains(text, "::") && !strings.Contains(text, ": ") && !isSentence(text)
+}
+
+// isNumberedSource recognises the "> 12 | code" of compilers and test runners.
+func isNumberedSource(text string) bool {
+	text = strings.TrimLeft(text, "> ")
+	n := digit.prefixLen(text)
+	return n > 0 && n != 3 && strings.HasPrefix(text[n:], " |") || n == 3 && strings.HasPrefix(text[n:], " |  ")
+}
+
+// excerptAround widens the line that Prisma or IPython points at to the numbered lines around it.
+func (s *scanner) excerptAround(l line) (start, end int) {
+	const maxContext = 6
+	start, end = l.start, l.end
+	for range maxContext {
+		lineStart := s.skipBack(start, blank, maxIndent)
+		above := s.lineAt(s.skipBack(max(0, lineStart-1), inLine, maxNameLen))
+		if lineStart == 0 || !digit.has(s.at(above.start)) {
+			break
+		}
+		start = above.start
+	}
+	for range maxContext {
+		below := s.lineAt(end + 1)
+		if !digit.has(s.at(below.start)) {
+			break
+		}
+		end = below.end
+	}
+	return start, end
+}
+
+var (
+	pythonFunction = dottedName.plus("<>")
+	frameName      = dottedName.plus("<>$/`[]:@")
+	inParentheses  = allBut("()\n")
+)
+
+// pythonFrameEnd passes File "x", line 1, in f and its source lines. It returns i if that is not at i.
+func (s *scanner) pythonFrameEnd(i int) int {
+	file, ok := s.quotedAt(i + len("file "))
+	if !ok || s.text[i] != 'F' || !s.has(file.after, ", line ") {
+		return i
+	}
+	end := s.skip(file.after+len(", line "), digit)
+	if s.has(end, ", in ") {
+		end = s.skipAtMost(end+len(", in "), pythonFunction, maxNameLen)
+	}
+	if s.at(end) == ' ' {
+		return s.flattenedSourceEnd(end)
+	}
+	indent := i - s.skipBack(i, blank, maxIndent)
+	for first := true; s.at(end) == '\n'; first = false {
+		l := s.lineAt(end + 1)
+		// Logs often lose the indentation; the line after a frame is still its source.
+		if l.start == l.end || s.has(l.start, `file "`) || s.isExceptionAt(l.start) || (l.indent <= indent && (!first || s.startsHeader(l.start))) {
+			break
+		}
+		end = s.restEnd(l.start)
+	}
+	return end
+}
+
+// flattenedSourceEnd finds the next frame or the exception in a trace whose line breaks became spaces.
+func (s *scanner) flattenedSourceEnd(frameEnd int) int {
+	for i := frameEnd; i < frameEnd+maxNameLen && s.at(i) == ' '; {
+		word := s.skip(i, blank)
+		if s.has(word, `file "`) || s.isExceptionAt(word) {
+			return i
+		}
+		i = s.skipAtMost(word, nonSpace, maxNameLen)
+	}
+	return frameEnd
+}
+
+// isExceptionAt recognises "pkg.SomeError: message", and a class alone on its line.
+func (s *scanner) isExceptionAt(i int) bool {
+	end := s.skipAtMost(i, dottedName, 2*maxWordLen)
+	class := s.text[i:end]
+	class = class[strings.LastIndexByte(class, '.')+1:]
+	return class != "" && upper.has(strings.TrimLeft(class+"x", "_")[0]) && lower.any(class) && (s.has(end, ": ") || end == len(s.text) || s.text[end] == '\n')
+}
+
+// inlineFrameEnd reads "f (file.js:1:2)" or "a.B.c(B.java:1)" in the middle of a line. It returns 0 for anything else.
+func (s *scanner) inlineFrameEnd(i int) int {
+	for _, prefix := range [...]string{"async ", "new "} {
+		if s.has(i, prefix) {
+			i += len(prefix)
+		}
+	}
+	nameEnd := s.skipAtMost(i, frameName, maxNameLen)
+	open := s.skipAtMost(nameEnd, blank, 1)
+	if nameEnd == i || s.at(open) != '(' {
+		return 0
+	}
+	end := s.skipAtMost(open+1, inParentheses, maxNameLen)
+	location := s.lower[open+1 : end]
+	number := s.skipBack(end, digit, 8)
+	isLocation := number < end && s.at(number-1) == ':' && !strings.Contains(location, ": ") && letter.any(location)
+	isMethod := open == nameEnd && strings.Count(s.text[i:nameEnd], ".") >= 2
+	if s.at(end) != ')' || (!isLocation && !isMethod && location != "<anonymous>") {
+		return 0
+	}
+	return end + 1
+}
+
+var rubyPath = allBut(" \t\n\"'")
+
+// markRubyFrame reads file.rb:12:in 'method' around the ":in" at i.
+func (s *scanner) markRubyFrame(i int) {
+	method, ok := s.quotedAt(i + len(":in "))
+	if !ok || !digit.has(s.at(i-1)) {
+		return
+	}
+	start := s.skipBack(i, rubyPath, maxNameLen)
+	if s.follows(start, "from ") {
+		start -= len("from ")
+	}
+	s.markFrame(start, method.after)
+}

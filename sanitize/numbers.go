@@ -1,0 +1,235 @@
+package sanitize
+
+import "strings"
+
+// Errors are full of long numbers, and one in ten passes a card's checksum. So
+// a number is personal only if it is written the way people write that kind of
+// number, or the words before it say what it is.
+
+// A number is a run of digits in groups.
+type number struct {
+	start, end int
+	digits     string
+	shape      string // as written, with 9 for each digit
+}
+
+const maxNumberLen = 28
+
+func (s *scanner) findNumbers() {
+	for i := s.skip(0, notDigit); i < len(s.text); i = s.skip(i, notDigit) {
+		if end := s.ibanEnd(i - 2); end > i {
+			s.mark(i-2, end, labelIBAN)
+			i = end
+			continue
+		}
+		if end := s.markNumberAt(i); end > i {
+			i = end
+			continue
+		}
+		i = s.skip(i, alnum)
+	}
+}
+
+var (
+	notDigit   = allBut(digitBytes)
+	numberChar = digit.plus(" -.()")
+	numberGap  = chars(" -.()")
+	joiner     = chars("-./_")
+)
+
+// markNumberAt tries the longest reading first, since an expiry date may follow a card number.
+func (s *scanner) markNumberAt(i int) int {
+	if wordChar.has(s.at(i-1)) || (joiner.has(s.at(i-1)) && alnum.has(s.at(i-2))) {
+		return i
+	}
+	end := s.trimEnd(i, s.skipAtMost(i, numberChar, maxNumberLen), numberGap)
+	for end-i >= 7 {
+		if !wordChar.has(s.at(end)) && (!joiner.has(s.at(end)) || !alnum.has(s.at(end+1))) {
+			if start, l := s.classifyNumber(readNumber(s.text, i, end)); l != "" {
+				s.mark(start, end, l)
+				return end
+			}
+		}
+		end = s.trimEnd(i, i+max(0, strings.LastIndexByte(s.text[i:end], ' ')), numberGap)
+	}
+	return i
+}
+
+func readNumber(text string, start, end int) number {
+	digits, shape := make([]byte, 0, maxNumberLen), make([]byte, 0, maxNumberLen)
+	for _, b := range []byte(text[start:end]) {
+		if digit.has(b) {
+			digits, b = append(digits, b), '9'
+		}
+		shape = append(shape, b)
+	}
+	return number{start: start, end: end, digits: string(digits), shape: string(shape)}
+}
+
+func (s *scanner) classifyNumber(n number) (start int, l label) {
+	switch {
+	case s.isCard(n):
+		return n.start, labelCard
+	case s.isSSN(n):
+		return n.start, labelSSN
+	case s.isPhone(n):
+		start = n.start
+		if s.at(start-1) == '+' || (s.at(start-1) == '(' && strings.Contains(n.shape, ")")) {
+			start--
+		}
+		return start, labelPhone
+	}
+	return 0, ""
+}
+
+// cardIssuers are the ranges of leading digits in use, with their lengths.
+var cardIssuers = []struct {
+	from, to string
+	length   int
+}{
+	{"4", "4", 16}, {"51", "55", 16}, {"2221", "2720", 16}, {"34", "34", 15}, {"37", "37", 15},
+	{"6011", "6011", 16}, {"644", "659", 16}, {"62", "62", 16}, {"3528", "3589", 16},
+	{"300", "305", 14}, {"36", "36", 14}, {"38", "38", 14},
+}
+
+var (
+	cardGroupings = words("9999-9999-9999-9999 9999-999999-99999 9999-999999-9999 9999-9999-9999-9999-999")
+	// countingWords come before numbers that identify or measure something else.
+	countingWords = words(`id ids request trace span transaction txn order job run session message channel user account project
+		offset size bytes limit seed sequence seq version revision timestamp ts time nonce ref reference snowflake
+		block lsn inode process code ticket invoice tracking imei`)
+)
+
+func (s *scanner) isCard(n number) bool {
+	if len(n.digits) < 13 || len(n.digits) > 19 || !passesLuhn(n.digits) {
+		return false
+	}
+	grouped := cardGroupings[strings.ReplaceAll(n.shape, " ", "-")]
+	if !grouped && len(n.shape) != len(n.digits) {
+		return false
+	}
+	before := s.subwordBefore(n.start)
+	if n.digits[0] >= '2' && n.digits[0] <= '6' && !countingWords[before] &&
+		(before == "pan" || before == "cc" || s.near(n.start, 32, "card", "visa", "amex")) {
+		return true
+	}
+	for _, issuer := range cardIssuers {
+		lead := n.digits[:len(issuer.from)]
+		if lead >= issuer.from && lead <= issuer.to && len(n.digits) == issuer.length {
+			return grouped || (!countingWords[before] && s.at(n.start-1) != '/' && s.at(n.start-1) != '-')
+		}
+	}
+	return false
+}
+
+// subwordBefore is the last word of whatever names the value at i.
+func (s *scanner) subwordBefore(i int) string {
+	end := s.skipBack(i, nameGap, 6)
+	return s.lower[s.subwordStart(end):end]
+}
+
+var nameGap = chars(" :=\"'`#([)>")
+
+func passesLuhn(digits string) bool {
+	sum := 0
+	for i := range len(digits) {
+		d := int(digits[len(digits)-1-i] - '0')
+		if i%2 == 1 {
+			d = d*2%10 + d/5
+		}
+		sum += d
+	}
+	return sum%10 == 0
+}
+
+func (s *scanner) isSSN(n number) bool {
+	if len(n.digits) != 9 {
+		return false
+	}
+	area, group, serial := n.digits[:3], n.digits[3:5], n.digits[5:]
+	if area == "000" || area == "666" || group == "00" || serial == "0000" {
+		return false
+	}
+	if n.shape == "999-99-9999" && area < "900" && !countingWords[s.subwordBefore(n.start)] {
+		return true
+	}
+	return !strings.Contains(n.shape, ".") && s.near(n.start, 32, "ssn", "social security", "social_security")
+}
+
+var phoneWords = words("phone telephone tel mobile cell fax msisdn whatsapp")
+
+func (s *scanner) isPhone(n number) bool {
+	if len(n.digits) < 7 || len(n.digits) > 15 || isTimestamp(s.text[n.start:]) || s.ipv4End(n.start) > n.start {
+		return false
+	}
+	before := s.subwordBefore(n.start)
+	if s.at(n.start-1) == '+' {
+		isDecimal := strings.Count(n.shape, ".") == 1
+		return len(n.digits) >= 10 && n.digits[0] != '0' && !isDecimal && !alnum.has(s.at(n.start-2))
+	}
+	if phoneWords[before] || (before == "number" && s.near(n.start, 20, "phone", "mobile")) {
+		return true
+	}
+	switch strings.TrimPrefix(n.shape, "9-") {
+	case "999-999-9999", "999.999.9999", "999) 999-9999", "999)999-9999", "9 (999) 999-9999":
+		local := n.digits[len(n.digits)-10:]
+		return local[0] >= '2' && !tollFree[local[:3]] && !countingWords[before]
+	}
+	return false
+}
+
+// tollFree numbers are businesses', as in "call support at 800-…".
+var tollFree = words("800 833 844 855 866 877 888")
+
+// ibanLengths lists the countries by the length of their IBANs.
+var ibanLengths = func() map[string]int {
+	lengths := map[string]int{}
+	for length, countries := range map[int]string{
+		15: "NO", 16: "BE", 18: "DK FI FO GL NL", 19: "MK SI", 20: "AT BA EE KZ LT LU XK", 21: "CH HR LI LV",
+		22: "BG BH CR DE GB GE IE ME RS VA", 23: "AE GI IL IQ", 24: "AD CZ ES MD PK RO SA SE SK TN VG", 25: "PT", 26: "IS TR",
+		27: "FR GR IT MC MR SM", 28: "AL AZ BY CY DO GT HU LB PL SV", 29: "BR EG PS QA UA", 30: "JO KW MU", 31: "MT SC", 32: "LC",
+	} {
+		for country := range strings.FieldsSeq(countries) {
+			lengths[country] = length
+		}
+	}
+	return lengths
+}()
+
+// ibanEnd returns the end of the valid IBAN at i, or 0.
+func (s *scanner) ibanEnd(i int) int {
+	if !upper.has(s.at(i)) || alnum.has(s.at(i-1)) || !digit.has(s.at(i+3)) {
+		return 0
+	}
+	length := ibanLengths[s.text[i:i+2]]
+	if length == 0 {
+		return 0
+	}
+	iban := make([]byte, 0, length)
+	end := i
+	for ; len(iban) < length; end++ {
+		if len(iban)%4 == 0 && (s.at(end) == ' ' || s.at(end) == '-') {
+			end++
+		}
+		if !upperDigit.has(s.at(end)) {
+			return 0
+		}
+		iban = append(iban, s.text[end])
+	}
+	if alnum.has(s.at(end)) || mod97(append(iban[4:], iban[:4]...)) != 1 {
+		return 0
+	}
+	return end
+}
+
+func mod97(account []byte) int {
+	remainder := 0
+	for _, b := range account {
+		if digit.has(b) {
+			remainder = (remainder*10 + int(b-'0')) % 97
+		} else {
+			remainder = (remainder*100 + int(b-'A') + 10) % 97
+		}
+	}
+	return remainder
+}

@@ -1,0 +1,147 @@
+package sanitize
+
+import "strings"
+
+// A phrase is a compiled pattern of phrasePatterns.
+type phrase []step
+
+// A step is literal text or a slot.
+type step struct {
+	choices []string
+	label   label // "" for a slot whose text stays
+	extent  extent
+}
+
+// An extent is how far a slot reaches.
+type extent int
+
+const (
+	oneName  extent = iota // {X}
+	nameList               // {X,}
+	theRest                // {X...}
+)
+
+func compilePhrase(pattern string) phrase {
+	var p phrase
+	for piece := range strings.FieldsSeq(pattern) {
+		inner, isSlot := strings.CutPrefix(piece, "{")
+		if !isSlot || inner == "" {
+			p = append(p, step{choices: strings.Split(piece, "|")})
+			continue
+		}
+		inner = strings.TrimSuffix(inner, "}")
+		slot := step{label: label(strings.TrimRight(inner, ".,"))}
+		if strings.HasSuffix(inner, "...") {
+			slot.extent = theRest
+		} else if strings.HasSuffix(inner, ",") {
+			slot.extent = nameList
+		}
+		p = append(p, slot)
+	}
+	return p
+}
+
+// matchPhrase marks the slots if the whole phrase is at i, and returns where to search on.
+func (s *scanner) matchPhrase(p phrase, i int) (resume int, ok bool) {
+	marked := len(s.spans)
+	for n, st := range p {
+		i = s.skipAtMost(i, blank, maxIndent)
+		switch {
+		case st.choices != nil:
+			i = s.literalEnd(i, st.choices)
+		case st.extent == theRest:
+			i = s.markRest(i, st.label, p[n+1:])
+			resume = i
+		default:
+			i = s.markNames(i, st)
+		}
+		if i < 0 {
+			s.spans = s.spans[:marked]
+			return 0, false
+		}
+	}
+	return resume, true
+}
+
+// literalEnd returns the end of the choice at i, or -1.
+func (s *scanner) literalEnd(i int, choices []string) int {
+	for _, choice := range choices {
+		if end := i + len(choice); s.has(i, choice) && (!wordChar.has(s.at(end)) || !wordChar.has(s.at(end-1))) {
+			return end
+		}
+	}
+	return -1
+}
+
+const maxListLen = 16
+
+func (s *scanner) markNames(i int, st step) int {
+	end := -1
+	for range maxListLen {
+		n := s.nameAt(i)
+		word := s.lower[n.start:n.end]
+		if word == "" || (!n.quoted && st.label != "" && (commonWords[word] || faultWords[word])) {
+			break
+		}
+		if end = n.after; st.label != "" {
+			s.markName(n, st.label)
+		}
+		if st.extent != nameList || s.at(end) != ',' {
+			break
+		}
+		i = s.skipAtMost(end+1, blank, 1)
+	}
+	return end
+}
+
+// markRest marks up to the next literal of the phrase or, with none, to the end of the line.
+func (s *scanner) markRest(i int, l label, following phrase) int {
+	end := -1
+	if len(following) == 0 {
+		end = s.restEnd(i)
+	} else {
+		limit := s.skipAtMost(i, inLine, maxQuotation)
+		for _, choice := range following[0].choices {
+			if at := s.index(i, limit, choice); at >= 0 {
+				end, limit = at, at
+			}
+		}
+	}
+	switch {
+	case end < 0:
+	case l == labelArgs:
+		s.markArguments(i, end)
+	default:
+		start := s.skipAtMost(i, quoteMark, 1)
+		s.mark(start, s.trimEnd(start, max(start, end), restTrail), l)
+	}
+	return end
+}
+
+var (
+	restTrail   = chars(" \"'`")
+	argumentGap = chars(" \"'`[](),")
+	argument    = allBut(" \"'`[](),\n")
+)
+
+// markArguments keeps a command's program, and the subcommand of a well-known one.
+func (s *scanner) markArguments(start, end int) {
+	for placeholderLen(s.text[start:end]) == 0 && start < end && argumentGap.has(s.text[start]) {
+		start++
+	}
+	i := s.skipAtMost(start+placeholderLen(s.text[start:end]), argument, end-start)
+	if programs[s.lower[start:i]] {
+		sub := s.skip(i, argumentGap)
+		if subEnd := s.skipAtMost(sub, lower, maxWordLen); subEnd <= end && hasSubcommands[s.lower[start:i]] && !argument.has(s.at(subEnd)) {
+			i = subEnd
+		}
+	}
+	for i < end && placeholderLen(s.text[i:end]) == 0 && argumentGap.has(s.text[i]) {
+		i++
+	}
+	if i < end && hasContent(s.text[i:end]) {
+		s.mark(i, s.trimEnd(i, end, argumentGap), labelArgs)
+	}
+}
+
+var hasSubcommands = words("git gh npm yarn pnpm pip go cargo docker podman kubectl helm terraform aws gcloud az apt-get")

@@ -1,0 +1,130 @@
+package sanitize
+
+// phrasePatterns place the names that nothing else gives away: plain words
+// without quotes, and values that read like sentences.
+//
+// A pattern is lower-case text with a|b for alternatives. A space matches any
+// blanks, or none. {LABEL} removes one name, quoted or bare; {LABEL,} a list of
+// names; {LABEL...} everything up to the next literal, or to the end of the
+// line; and {} passes a name. Of the patterns that start with one word, the
+// first that matches applies.
+var phrasePatterns = []string{
+	// Postgres
+	"denied for table|relation|view {TABLE}",
+	"denied for materialized|foreign view|table {TABLE}",
+	"denied for schema {SCHEMA}",
+	"denied for database {DATABASE}",
+	"denied for function|procedure|routine|aggregate {FUNCTION}",
+	"denied for sequence|type|domain|tablespace|index|publication|subscription {NAME}",
+	"owner of table|relation|view {TABLE}",
+	"owner of materialized|foreign view|table {TABLE}",
+	"owner of schema|database|function|procedure|sequence|type|domain|index|publication|subscription {NAME}",
+	"drop|alter table|view|index|schema|sequence|type|function {NAME} because|(",
+	"drop column {COLUMN} of table|view {TABLE}",
+	"drop constraint {CONSTRAINT} on table {TABLE}",
+	"constraint|trigger|rule|policy {CONSTRAINT} on table|view {TABLE}",
+	"view|table|function|sequence {TABLE} depends",
+	"column {COLUMN} of table|view|relation {TABLE}",
+	"depends on table|view|column|schema|sequence|type|function|index {NAME}",
+	"cascades to table|view|column|schema|sequence|type|function {NAME}",
+	"privileges for table|view|schema|database|sequence {NAME}",
+	"function|procedure {FUNCTION} (",
+	"domain {NAME} does not allow",
+	"for domain {NAME} violates",
+	"for enum {NAME} : {VALUE}",
+	"syntax for type {} : {VALUE}",
+	"syntax for type {} {} : {VALUE}",
+	"syntax for type {} with|without time zone : {VALUE}",
+	"syntax for {} : {VALUE}",
+	"literal|range : \" {VALUE...} \"",
+	"type {NAME} does not exist",
+	"type {NAME} already exists",
+	"statement {NAME} does not exist",
+	"statement {NAME} already exists",
+	"or near {SQL}",
+	"token {VALUE} is invalid",
+	"copy {TABLE} , line {} , column {COLUMN} : {VALUE...}",
+	"copy {TABLE} , line {} : {VALUE...}",
+	"copy {TABLE} , line",
+	"json data, line {} : {VALUE...}",
+	"sql statement|expression \" {SQL...} \"\n",
+	"portal with parameters: {VALUE...}",
+	"portal parameter {} = {VALUE...}",
+	"query argument {} : {VALUE...} (",
+	"no pg_hba.conf entry for host {HOST}",
+
+	// MySQL and MariaDB
+	"duplicate entry {VALUE...} for key {CONSTRAINT}",
+	"use near {SQL...} at line",
+	"incorrect {} value: {VALUE}",
+	"constraint fails ( {CONSTRAINT...}",
+
+	// SQLite
+	"such table|view : {TABLE}",
+	"such column : {COLUMN}",
+	"such index|trigger|savepoint|function|database : {NAME}",
+	"unique|null constraint failed : {COLUMN,}",
+	"check constraint failed : {CONSTRAINT...}",
+	"table {TABLE} has {} column|columns",
+	"column named {COLUMN}",
+	"column name : {COLUMN}",
+	"table is locked : {TABLE}",
+	"near {SQL} : syntax error",
+
+	// SQL Server and Oracle
+	"key value is ( {VALUE...}",
+	"truncated value : {VALUE}",
+	"syntax near the keyword {SQL}",
+	"syntax near {SQL}",
+	"constraint ( {CONSTRAINT} ) violated",
+
+	// Redis and MongoDB
+	"moved|ask {} {HOST} \n",
+	"beginning with : {VALUE...}",
+	"command # {} ( {ARGS...} ) of pipeline",
+	"access the {VALUE} key|channel",
+	"user {USER} has no permissions",
+	"dup key : {VALUE...}",
+	"error collection : {TABLE} index : {CONSTRAINT}",
+	"authorized on {DATABASE} to execute command {VALUE...}",
+
+	// ORMs
+	"invalid `prisma. {TABLE...} .",
+	"invalid `prisma. {} (",
+	"invalid ` {TABLE...} ()` invocation",
+	"failed on the fields|field|constraint : ( {COLUMN,}",
+	"find {TABLE} with {COLUMN} = {VALUE}",
+	"entity of type {TABLE} matching : {VALUE...}",
+
+	// Networks
+	"lookup {HOST} on|:",
+	"enotfound|eai_again|eai_fail {HOST}",
+	"resolve host|hostname|proxy : {HOST}",
+	"resolve host|hostname {HOST}",
+	"unknownhostexception : {HOST}",
+	"resolution failed for {HOST}",
+	"connect|connection|connecting to {HOST} port",
+	"connect to host {HOST} port",
+	"valid for {HOST,} not {HOST}",
+	"dns: {HOST}",
+
+	// Git
+	"rejected] {REF} -> {REF}",
+	"remote ref {REF}",
+	"refspec {REF} does not",
+	"remote branch {REF} not found",
+	"conflict in {PATH}",
+	"permission to {NAME} denied to {USER}",
+
+	// Containers
+	"access denied for {NAME} , repository",
+	"manifest for {NAME} not found",
+	"such container|image|volume|network|object : {NAME}",
+	"in namespace {NAME}",
+
+	// Command lines
+	"command {ARGS...} returned|timed|died",
+	"command failed : {ARGS...}",
+	"command failed with exit code {} : {ARGS...}",
+	"npm error|err! command sh -c {ARGS...}",
+}
