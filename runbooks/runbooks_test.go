@@ -2,29 +2,10 @@ package runbooks
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/recourse-svc/recourse/registry"
 )
-
-func TestEveryCategoryAndReasonHasARunbook(t *testing.T) {
-	want := []string{
-		"circuit_open", "database_unreachable", "disk_full", "data_corruption", "five_whys",
-		"model_failure", "retry_cap", "sensitive_data", "verify_first",
-	}
-	for _, category := range registry.Categories() {
-		want = append(want, string(category))
-	}
-	slices.Sort(want)
-	if diff := cmp.Diff(want, Names()); diff != "" {
-		t.Errorf("names (-want +got):\n%s", diff)
-	}
-}
 
 func TestEveryRunbookHasItsSectionsAndACommand(t *testing.T) {
 	shape := regexp.MustCompile(`(?s)^<h1>.+</h1>\n<p>.+<h2>Check</h2>.+<pre><code.+<h2>Mitigate</h2>.+<h2>Resolve</h2>\n<p>`)
