@@ -122,3 +122,116 @@
   user_message: A service I rely on is unavailable right now.
   codes:
     DATA_LOSS: Data was lost or corrupted beyond recovery.
+
+
+- id: grpc.message_too_large
+  patterns:
+    - 'larger than (configured )?max'
+    - 'message (exceeds|too large|length too large)[^\n]{0,30}(maximum|limit|size)'
+    - 'exceeds maximum size'
+    - 'exceeds the maximum configured message size'
+    - '(metadata|header list) size[^\n]{0,30}(exceeds|violates)'
+    - 'header size exceeded'
+    - 'read limit of \d+ exceeded'
+  rank: decisive
+  meaning: The message is larger than the gRPC channel allows.
+  category: invalid_request
+  remedy: 'Send or ask for less in one call: page the results, or stream them.'
+  user_message: That is more than a service I rely on accepts at once.
+  match:
+    - 'rpc error: code = ResourceExhausted desc = grpc: received message larger than max (6291456 vs. 4194304)'
+    - 'RESOURCE_EXHAUSTED: gRPC message exceeds maximum size 4194304: 5242880'
+  no_match: ['rpc error: code = ResourceExhausted desc = too many requests']
+
+- id: grpc.cannot_encode
+  patterns:
+    - '(error|failed) (while |to )?(un)?marshal(l?ing)? ?(:|request|the received)'
+    - 'exception (de)?serializing (request|response)'
+    - 'message (serialization failure|parsing error)'
+    - 'invalid protobuf byte sequence'
+    - 'cannot parse invalid wire-format'
+    - 'string field contains invalid UTF-8'
+    - 'error deserializing request'
+    - 'decompressor is not installed'
+  rank: strong
+  meaning: A message does not fit its proto definition, so it could not be written or read.
+  category: invalid_request
+  remedy: Make the message fit the service's proto definition.
+  match:
+    - 'rpc error: code = Internal desc = grpc: error while marshaling: string field contains invalid UTF-8'
+    - '13 INTERNAL: Request message serialization failure: invalid int 32'
+  no_match: ['could not serialize access due to concurrent update']
+
+- id: grpc.not_a_grpc_server
+  patterns:
+    - 'connect an http1\.x server'
+    - 'expected SETTINGS frame'
+    - 'first received frame was not SETTINGS'
+    - 'http2: frame too large'
+    - 'looked like an HTTP/1\.1 header'
+    - 'missing selected ALPN'
+    - 'no transport security set'
+  rank: strong
+  meaning: The address does not speak gRPC, or expects TLS where the caller uses none.
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  match: ['rpc error: code = Unavailable desc = connection error: desc = "error reading server preface: http2: frame too large"']
+  no_match: ['error reading server preface: EOF']
+
+- id: grpc.no_credentials
+  patterns: ['(metadata from plugin failed|per-RPC creds failed)[^\n]{0,200}(invalid_grant|invalid_client|reauth|expired|revoked|credentials)']
+  rank: strong
+  meaning: The client could not get credentials for the call.
+  category: auth
+  match: ['14 UNAVAILABLE: Getting metadata from plugin failed with error: Reauthentication is needed']
+  no_match: ['Getting metadata from plugin failed with error: socket hang up']
+
+- id: grpc.{code}.bad_input
+  protocol: grpc
+  codes: [INTERNAL, UNKNOWN]
+  patterns:
+    - 'is not in \['
+    - 'out of (range|bounds)'
+    - '(incompatible|invalid|unexpected) shape'
+    - 'shape mismatch'
+    - '\b(Value|Type|Key|Index|Attribute|ZeroDivision)Error\b'
+    - 'IllegalArgumentException'
+    - 'nil pointer dereference'
+    - 'exception calling application: ([''"]|\[[A-Z]+\])'
+  priority: -45
+  meaning: The server failed on something in the request, and will again.
+  category: invalid_request
+  match:
+    - 'rpc error: code = Internal desc = runtime error: index out of range [4] with length 2'
+    - '2 UNKNOWN: ValueError: quantity must be positive'
+  no_match: ['rpc error: code = Internal desc = server closed the stream without sending trailers']
+
+- id: grpc.CANCELLED.by_transport
+  protocol: grpc
+  codes: [CANCELLED]
+  patterns:
+    - 'RST_STREAM'
+    - '\bGOAWAY\b'
+    - 'cancelling all calls'
+    - 'received http2 header with status: 5'
+    - 'server (is )?shut(ting)? ?down'
+  rank: strong
+  meaning: The call was cut off by the server or the connection, not by its caller.
+  category: network
+  match: ['1 CANCELLED: Received RST_STREAM with code 8']
+  no_match: ['1 CANCELLED: Cancelled on client']
+
+- id: grpc.unreachable
+  patterns:
+    - 'failed to connect to all addresses'
+    - 'no connection established'
+    - 'error while dialing'
+    - 'error connecting to subchannel'
+  rank: plain
+  meaning: The client has no working connection to the service.
+  category: network
+  rejected: true
+  match: ['failed to connect to all addresses']
+  no_match: ['connection established']

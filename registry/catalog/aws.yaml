@@ -1,0 +1,333 @@
+# AWS. The throttle and transient codes are those that its SDKs retry; the status beside
+# them misleads, since most throttles are a 400 and most failed logins a 403.
+
+- id: aws
+  protocol: vendor
+  codes: [
+    Throttling, ThrottlingException, Throttled, ThrottledException, RequestThrottled, RequestThrottledException,
+    TooManyRequestsException, RequestLimitExceeded, ProvisionedThroughputExceededException, BandwidthLimitExceeded,
+    SlowDown, EC2ThrottledException, KMSThrottlingException, KmsThrottled, ConcurrentInvocationLimitExceeded
+    ]
+  meaning: AWS is throttling the caller.
+  category: rate_limit
+
+- id: aws.throttle
+  patterns:
+    - '\brate exceeded'
+    - 'reduce your request rate'
+    - 'provisioned throughput[^\n]{0,40}exceeded'
+    - 'throughput exceeds the current capacity'
+    - 'retry quota exceeded'
+    - 'failed to get rate limit token'
+  meaning: AWS is throttling the caller.
+  category: rate_limit
+  match: ['LimitExceededException: Rate exceeded for stream clicks', 'Please reduce your request rate.']
+  no_match: ['the exchange rate has changed']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    RequestTimeoutException, DependencyTimeoutException, StatementTimeoutException, EFSMountTimeoutException,
+    SnapStartTimeoutException
+    ]
+  meaning: AWS gave up waiting for the request or for a service behind it.
+  category: timeout
+
+- id: aws.timeout
+  patterns: ['within the timeout period', 'task timed out after', 'Sandbox\.Timedout', 'endpoint request timed out']
+  meaning: AWS gave up waiting for the request or for a service behind it.
+  category: timeout
+  match: ['Task timed out after 30.03 seconds']
+  no_match: ['the timeout period is 30 seconds']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    PriorRequestNotComplete, TransactionInProgressException, TransactionConflictException, TransactionConflict,
+    ReplicatedWriteConflictException, OperationAborted, ConditionalRequestConflict, ConcurrentModification,
+    ConcurrentAccess, ResourceNotReadyException, SnapStartNotReadyException, PurgeQueueInProgress,
+    QueueDeletedRecently, RetryableConflictException, OperationInProgressException
+    ]
+  unless: ['ConditionalCheckFailed']
+  meaning: AWS is still working on an earlier change to the resource.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 2000
+
+- id: aws.in_progress
+  patterns:
+    - 'update is in progress'
+    - 'currently in the following state: ''?Pending'
+    - 'conflicting conditional operation'
+    - '_IN_PROGRESS state and can ?not be updated'
+    - 'table is being (created|updated|deleted)'
+    - 'too many concurrent attempts'
+  unless: ['ConditionalCheckFailed']
+  meaning: AWS is still working on an earlier change to the resource.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 2000
+  match: ['ResourceConflictException: The function is currently in the following state: Pending']
+  no_match: ['ResourceConflictException: Function already exist: resize']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    InsufficientInstanceCapacity, InsufficientCapacityException, InsufficientHostCapacity,
+    InsufficientDBInstanceCapacity, DatabaseResumingException, ServerBusy
+    ]
+  meaning: AWS has no capacity for this at the moment.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 5000
+
+- id: aws
+  protocol: vendor
+  codes: [
+    InternalFailure, InternalFailureException, InternalServerException, InternalServerErrorException,
+    InternalServiceError, InternalServiceException, InternalServiceErrorException, InternalErrorException,
+    KMSInternalException, ServiceUnavailableException, ServiceFailure, IDPCommunicationError, EC2UnexpectedException
+    ]
+  priority: -55
+  meaning: The AWS service failed on its side.
+  category: server
+
+- id: aws.internal
+  patterns: ['we encountered an internal error']
+  priority: -55
+  meaning: The AWS service failed on its side.
+  category: server
+  match: ['We encountered an internal error. Please try again.']
+  no_match: ['we encountered a warning']
+
+- id: aws
+  protocol: vendor
+  codes: [EndpointConnectionError]
+  priority: -55
+  meaning: The caller could not connect to the AWS endpoint.
+  category: network
+  rejected: true
+
+- id: aws.endpoint_unreachable
+  patterns: ['could not connect to the endpoint URL']
+  priority: -55
+  meaning: The caller could not connect to the AWS endpoint.
+  category: network
+  rejected: true
+  match: ['Could not connect to the endpoint URL: "https://sqs.eu-west-1.amazonaws.com/"']
+  no_match: ['the endpoint URL is required']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    InvalidAccessKeyId, InvalidClientTokenId, UnrecognizedClientException, SignatureDoesNotMatch,
+    InvalidSignatureException, IncompleteSignature, IncompleteSignatureException, ExpiredToken,
+    ExpiredTokenException, TokenRefreshRequired, InvalidIdentityToken, IDPRejectedClaim, AuthFailure,
+    MissingAuthenticationToken, MissingAuthenticationTokenException, NotAuthorizedException, NoCredentialsError,
+    PartialCredentialsError, NoCredentialProviders, CredentialsProviderError, UnauthorizedSSOTokenError,
+    TokenRetrievalError
+    ]
+  meaning: AWS did not accept the caller's credentials, or the SDK found none.
+  category: auth
+
+- id: aws.bad_credentials
+  patterns:
+    - 'security token[^\n]{0,40}(invalid|expired)'
+    - '(unable to|could not) (locate|load) (AWS )?credentials'
+    - 'access key id[^\n]{0,40}does not exist'
+    - 'signature we calculated'
+    - 'failed to refresh cached credentials'
+    - 'SSO session[^\n]{0,60}(expired|invalid)'
+  meaning: AWS did not accept the caller's credentials, or the SDK found none.
+  category: auth
+  match:
+    - 'Unable to locate credentials. You can configure credentials by running "aws configure".'
+    - 'The security token included in the request is expired'
+  no_match: ['credentials loaded']
+
+- id: aws
+  protocol: vendor
+  codes: [RequestTimeTooSkewed, RequestExpired, RequestInTheFuture]
+  rank: strong
+  meaning: The caller's clock is too far off for AWS to accept its signatures.
+  category: auth
+
+- id: aws.clock_skew
+  patterns: ['signature (expired|not yet current):']
+  rank: strong
+  meaning: The caller's clock is too far off for AWS to accept its signatures.
+  category: auth
+  match: ['InvalidSignatureException: Signature expired: 20260101T000000Z is now earlier than 20260101T001000Z']
+  no_match: ['signature verified']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    AccessDenied, AccessDeniedException, UnauthorizedOperation, AuthorizationError, KMSAccessDeniedException,
+    AllAccessDisabled, OptInRequired, SubscriptionRequiredException, AccountProblem, RegionDisabledException,
+    AccountSuspendedException, SendingPausedException
+    ]
+  priority: -45
+  meaning: The caller's AWS policies do not allow this.
+  category: permission
+
+- id: aws.denied
+  patterns: ['not authorized to perform', 'explicit deny', 'no identity-based policy allows']
+  priority: -45
+  meaning: The caller's AWS policies do not allow this.
+  category: permission
+  match: ['the role is not authorized to perform: s3:PutObject']
+  no_match: ['the role is authorized']
+
+
+# Some services call a throttle LimitExceededException, so the message decides first.
+- id: aws
+  protocol: vendor
+  codes: [
+    LimitExceededException, ServiceQuotaExceededException, ResourceLimitExceeded, ResourceLimitExceededException,
+    CodeStorageExceededException, ItemCollectionSizeLimitExceededException, TooManyBuckets
+    ]
+  priority: -55
+  meaning: The AWS account has reached one of its quotas.
+  category: quota
+
+- id: aws.limit
+  patterns: ['(?-i)\b(Vcpu|Instance|Address|Vpc|Volume|Snapshot|SecurityGroup|NetworkInterface|Topic|Subscription)LimitExceeded\b']
+  priority: -55
+  meaning: The AWS account has reached one of its quotas.
+  category: quota
+  match: ['An error occurred (VcpuLimitExceeded) when calling the RunInstances operation']
+  no_match: ['RequestLimitExceeded']
+
+- id: aws.daily_quota
+  patterns: ['daily message quota exceeded']
+  rank: decisive
+  meaning: The AWS account has sent all that it may for the day.
+  category: quota
+  match: ['Throttling: Daily message quota exceeded.']
+  no_match: ['Throttling: Maximum sending rate exceeded.']
+
+- id: aws
+  protocol: vendor
+  codes: [ConditionalCheckFailedException, ConditionalCheckFailed, PreconditionFailedException]
+  priority: -25
+  meaning: The item is not in the state that the write's condition requires.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read the item again and decide whether the change still applies.
+  user_message: That was changed by someone else while I was working on it.
+
+- id: aws.condition_failed
+  patterns: ['conditional request failed']
+  priority: -25
+  meaning: The item is not in the state that the write's condition requires.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read the item again and decide whether the change still applies.
+  user_message: That was changed by someone else while I was working on it.
+  match: ['The conditional request failed']
+  no_match: ['the conditional request succeeded']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    ResourceConflictException, ResourceInUseException, ConflictException, TransactionCanceledException,
+    BucketNotEmpty, InvalidObjectState, DependencyViolation, DeleteConflict, IncorrectInstanceState,
+    IdempotentParameterMismatch, IdempotentParameterMismatchException, KMSInvalidStateException
+    ]
+  priority: -55
+  meaning: The resource already exists, is in use, or is in the wrong state.
+  category: conflict
+  rejected: true
+
+- id: aws.already_exists
+  patterns:
+    - '(?-i)[a-z]AlreadyExists(Exception|Fault)?\b'
+    - '(?-i)\b(AlreadyExistsException|ResourceExistsException|BucketAlreadyOwnedByYou|QueueNameExists|UsernameExistsException)\b'
+    - '(?-i)\bInvalid\w+\.Duplicate\b'
+  priority: -45
+  meaning: A resource of that name already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Use the existing resource, or choose another name.
+  user_message: That already exists, so I did not create it again.
+  match: ['An error occurred (EntityAlreadyExists) when calling the CreateRole operation']
+  no_match: ['NoSuchEntity']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    NoSuchKey, NoSuchBucket, NoSuchUpload, NoSuchVersion, NoSuchEntity, ResourceNotFoundException,
+    QueueDoesNotExist, NonExistentQueue, ParameterNotFound, RepositoryNotFoundException, ImageNotFoundException,
+    UserNotFoundException
+    ]
+  priority: -45
+  meaning: The resource does not exist in this account and region.
+  category: not_found
+  remedy: Check the name, account and region, or list the resources first.
+
+- id: aws.not_found
+  patterns:
+    - '(?-i)\bInvalid\w+\.NotFound\b'
+    - '(?-i)error occurred \((NoSuch\w+|\w+(NotFound|DoesNotExist)\w*)\)'
+    - 'specified (key|bucket|queue) does not exist'
+  priority: -45
+  meaning: The resource does not exist in this account and region.
+  category: not_found
+  remedy: Check the name, account and region, or list the resources first.
+  match: ['An error occurred (DBInstanceNotFound) when calling the DescribeDBInstances operation']
+  no_match: ['An error occurred (Throttling) when calling the ListRoles operation']
+
+- id: aws
+  protocol: vendor
+  codes: [
+    EntityTooLarge, RequestTooLargeException, RequestEntityTooLargeException, BatchRequestTooLong,
+    TooManyEntriesInBatchRequest, MetadataTooLarge, KeyTooLongError, ResponseSizeTooLarge
+    ]
+  priority: -35
+  meaning: The request or item is larger than the service accepts.
+  category: invalid_request
+  remedy: Send less data, or split it over several requests.
+  user_message: That is more than a service I rely on accepts at once.
+
+- id: aws.too_large
+  patterns: ['item size [^\n]{0,20}exceeded']
+  priority: -35
+  meaning: The request or item is larger than the service accepts.
+  category: invalid_request
+  remedy: Send less data, or split it over several requests.
+  user_message: That is more than a service I rely on accepts at once.
+  match: ['Item size has exceeded the maximum allowed size']
+  no_match: ['item size: 2 KB']
+
+- id: aws
+  protocol: vendor
+  codes: [PermanentRedirect, AuthorizationHeaderMalformed, IllegalLocationConstraintException, NoRegionError]
+  priority: -35
+  meaning: The request went to the wrong region, or names none.
+  category: invalid_request
+  remedy: Call the region that holds the resource.
+
+- id: aws
+  protocol: vendor
+  codes: [
+    ValidationException, ParamValidationError, InvalidParameterValue, InvalidParameterValueException,
+    InvalidParameterException, InvalidParameterCombination, InvalidRequestException, InvalidRequestContentException,
+    InvalidInputException, MissingParameter, MissingRequiredParameter, MalformedXML, MalformedPolicy,
+    MalformedPolicyDocument, InvalidBucketName, InvalidPart, InvalidPartOrder, InvalidRange, EntityTooSmall,
+    InvalidAction, ReceiptHandleIsInvalid, ExpiredIteratorException, InvalidCiphertextException, MessageRejected
+    ]
+  priority: -55
+  meaning: AWS rejected the request's parameters.
+  category: invalid_request
+
+- id: aws
+  protocol: vendor
+  codes: [DryRunOperation]
+  meaning: The dry run shows that the request would have succeeded.
+  category: benign

@@ -1,0 +1,383 @@
+# Exit codes, and what shells and interpreters print.
+
+# These say only that the command failed: anything in its output decides first.
+- id: exit
+  protocol: exit
+  rank: wrapper
+  category: invalid_request
+  rejected: false
+  remedy: Read the command's output, then change the command or what it works on.
+  user_message: A command I ran did not succeed.
+  codes:
+    '*': The command failed.
+    '1': The command reported an error.
+    '2': The command was used wrongly, or hit an error.
+    '128': The command stopped on a fatal error.
+    '255': The command failed, or a remote command could not be run.
+
+- id: exit
+  protocol: exit
+  rank: wrapper
+  category: benign
+  codes:
+    '0': The command succeeded.
+
+# From the shell, timeout and sysexits.h.
+- id: exit
+  protocol: exit
+  category: timeout
+  codes:
+    '124': The command ran past its time limit and was stopped.
+
+- id: exit
+  protocol: exit
+  category: overloaded
+  user_message: A command I ran did not succeed.
+  codes:
+    '75': The command failed for a reason that it says is temporary.
+
+- id: exit
+  protocol: exit
+  category: permission
+  user_message: A command I ran did not succeed.
+  codes:
+    '126': The command was found but cannot be run.
+
+- id: exit
+  protocol: exit
+  category: not_found
+  remedy: Use a program that is installed, and check its spelling.
+  user_message: A command I ran did not succeed.
+  codes:
+    '127': The command was not found.
+    '9009': Windows did not find the command.
+
+# 128 plus the number of a signal.
+- id: exit
+  protocol: exit
+  category: server
+  action: FALLBACK
+  severity: medium
+  user_message: A command I ran did not succeed.
+  codes:
+    '132': The program crashed on an instruction that this processor lacks.
+    '134': The program aborted itself.
+    '135': The program crashed on a bad memory access.
+    '136': The program crashed on an arithmetic fault.
+    '137': The command was killed, usually for using too much memory.
+    '139': The program crashed with a segmentation fault.
+
+# Only an interrupt is taken for the caller's wish: other signals may cut off wanted work.
+- id: exit
+  protocol: exit
+  category: cancelled
+  codes:
+    '130': The command was interrupted by its caller.
+
+- id: exit
+  protocol: exit
+  category: cancelled
+  action: FALLBACK
+  user_message: A command I ran did not succeed.
+  codes:
+    '129': The command's terminal or session closed.
+    '143': The command was told to stop before it finished.
+
+- id: exit
+  protocol: exit
+  category: benign
+  codes:
+    '141': The command stopped because the next one in the pipe had read enough.
+
+
+# Programs for which exit code 1 is an answer.
+- id: grep.exit
+  protocol: exit
+  program: grep
+  category: benign
+  codes:
+    '1': Nothing matched.
+
+- id: egrep.exit
+  protocol: exit
+  program: egrep
+  category: benign
+  codes:
+    '1': Nothing matched.
+
+- id: rg.exit
+  protocol: exit
+  program: rg
+  category: benign
+  codes:
+    '1': Nothing matched.
+
+- id: pgrep.exit
+  protocol: exit
+  program: pgrep
+  category: benign
+  codes:
+    '1': No process matched.
+
+- id: diff.exit
+  protocol: exit
+  program: diff
+  category: benign
+  codes:
+    '1': The inputs differ.
+
+- id: cmp.exit
+  protocol: exit
+  program: cmp
+  category: benign
+  codes:
+    '1': The files differ.
+
+- id: test.exit
+  protocol: exit
+  program: test
+  category: benign
+  codes:
+    '1': The condition is false.
+
+
+- id: shell.command_not_found
+  patterns:
+    - 'command not found'
+    - '(?m)\bsh: (\d+: )?\S+: not found$'
+    - 'not recognized as (an internal|the name of a cmdlet)'
+    - 'executable file not found'
+    - 'spawn \S+ ENOENT'
+  meaning: The command was not found.
+  category: not_found
+  remedy: Use a program that is installed, and check its spelling.
+  user_message: A command I ran did not succeed.
+  match: ['bash: jqq: command not found', 'exec: "helm": executable file not found in $PATH']
+  no_match: ['the command found 3 files']
+
+- id: shell.bad_usage
+  patterns:
+    - 'syntax error near unexpected'
+    - 'EOF while looking for matching'
+    - 'syntax error: (unexpected|unterminated)'
+    - 'unbound variable'
+    - 'bad substitution'
+    - '(unrecognized|invalid|illegal|unknown) option'
+    - 'unrecognized arguments'
+    - 'unknown (shorthand )?flag'
+    - 'flag provided but not defined'
+    - 'missing (file )?operand'
+    - 'arguments are required'
+    - 'argument list too long'
+    - 'exec format error'
+    - 'bad interpreter'
+  priority: -45
+  meaning: The command line is not valid.
+  category: invalid_request
+  remedy: Correct the command's syntax and options; its --help lists them.
+  user_message: A command I ran did not succeed.
+  match: ['ls: unrecognized option ''--colour-me''', 'bash: syntax error near unexpected token `fi''']
+  no_match: ['all options are valid']
+
+- id: shell.missing_module
+  patterns:
+    - 'no module named'
+    - 'cannot find (module|package)'
+    - 'ERR_MODULE_NOT_FOUND'
+    - 'ClassNotFoundException'
+    - 'NoClassDefFoundError'
+    - 'error while loading shared libraries'
+    - 'no matching distribution'
+    - 'unable to locate package'
+  priority: -45
+  meaning: The program needs a module or library that is not installed.
+  category: not_found
+  remedy: Install the package, or correct the import.
+  user_message: A command I ran did not succeed.
+  match: ['ModuleNotFoundError: No module named ''pandas''']
+  no_match: ['module loaded']
+
+- id: shell.crashed
+  patterns: ['segmentation (fault|violation)', 'core dumped', '\bSIG(SEGV|ABRT|BUS|ILL)\b', 'illegal instruction']
+  priority: -45
+  meaning: The program crashed.
+  category: server
+  action: FALLBACK
+  severity: medium
+  user_message: A command I ran did not succeed.
+  match: ['Segmentation fault (core dumped)']
+  no_match: ['customer segmentation finished']
+
+- id: shell.package_lock
+  patterns: ['could not get lock', 'dpkg frontend lock']
+  meaning: Another process is using the package manager.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 10000
+  match: ['E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 812 (apt)']
+  no_match: ['lock released']
+
+- id: ssh.login_failed
+  patterns:
+    - 'permission denied \((publickey|password|gssapi|keyboard)'
+    - 'too many authentication failures'
+    - 'ssh: unable to authenticate'
+    - 'authentication methods failed'
+  meaning: The SSH server did not accept the caller's key or password.
+  category: auth
+  match: ['Permission denied (publickey).']
+  no_match: ['cat: secrets: Permission denied']
+
+- id: ssh.host_key
+  patterns: ['host key verification failed', 'remote host identification has changed']
+  rank: strong
+  meaning: The SSH server's key is unknown or has changed.
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  user_message: I could not make a secure connection to a service I rely on.
+  match: ['Host key verification failed.']
+  no_match: ['host key added']
+
+
+# curl's message, where there is one, says more than these.
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: invalid_request
+  remedy: Correct the URL or the options.
+  user_message: A command I ran did not succeed.
+  codes:
+    '1': curl does not support the URL's scheme.
+    '2': curl was given an option that it cannot use.
+    '3': The URL is malformed.
+    '26': curl could not read a local file.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  codes:
+    '5': The proxy's name does not resolve.
+    '6': The host name does not resolve.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: network
+  action: FALLBACK
+  severity: medium
+  codes:
+    '47': The server's redirects never end.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  user_message: I could not make a secure connection to a service I rely on.
+  codes:
+    '51': The server's certificate is for another host name.
+    '58': curl cannot use the client certificate.
+    '60': The server's certificate is not trusted.
+    '77': curl cannot read its trusted certificates.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: network
+  rejected: true
+  codes:
+    '7': curl could not connect to the host.
+    '35': The TLS handshake broke off.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: network
+  codes:
+    '16': The HTTP/2 connection failed.
+    '18': The reply was cut short.
+    '52': The server closed the connection without a reply.
+    '55': The connection failed while sending.
+    '56': The connection failed while receiving.
+    '92': The HTTP/2 stream was reset.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: timeout
+  codes:
+    '28': The transfer ran past its time limit.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  rank: generic
+  category: invalid_request
+  rejected: false
+  correctable: false
+  user_message: A command I ran did not succeed.
+  codes:
+    '22': The server answered with an error status.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: server
+  action: FALLBACK
+  user_message: A command I ran did not succeed.
+  codes:
+    '23': curl could not write what it received.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: invalid_request
+  rejected: false
+  correctable: false
+  user_message: That is more than a service I rely on accepts at once.
+  codes:
+    '63': The file is larger than the limit given.
+
+- id: curl.exit
+  protocol: exit
+  program: curl
+  category: auth
+  codes:
+    '67': The server rejected the login.
+
+- id: wget.exit
+  protocol: exit
+  program: wget
+  rank: generic
+  category: network
+  codes:
+    '4': wget failed on the network.
+
+- id: wget.exit
+  protocol: exit
+  program: wget
+  rank: generic
+  category: network
+  action: FALLBACK
+  severity: medium
+  rejected: true
+  user_message: I could not make a secure connection to a service I rely on.
+  codes:
+    '5': The server's certificate is not trusted.
+
+- id: wget.exit
+  protocol: exit
+  program: wget
+  rank: normal
+  category: auth
+  codes:
+    '6': The server rejected the login.

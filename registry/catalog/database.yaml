@@ -1,0 +1,416 @@
+# Connections, logins and pools, for any database. `peer: database` holds when a SQLSTATE,
+# a driver's name or a well-known port shows that the other end is one.
+
+- id: database.unreachable
+  patterns:
+    - 'connection ?refused'
+    - 'actively refused'
+    - '\bE(CONNREFUSED|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN)\b'
+    - 'connect call failed'
+    - 'no route to host'
+    - '(network|host) is unreachable'
+    - 'no such host'
+    - 'name or service not known'
+    - 'nodename nor servname'
+    - 'failure in name resolution'
+    - 'UnknownHostException'
+    - 'getaddrinfo'
+    - 'hostname resolving error'
+    - 'failed to resolve host'
+    - 'connect ENOENT'
+    - 'connect: no such file'
+  peer: database
+  priority: -7
+  meaning: The database cannot be reached.
+  category: network
+  action: ESCALATE
+  severity: high
+  rejected: true
+  runbook: database_unreachable
+  user_message: A service I rely on is unavailable right now.
+  match:
+    - 'psycopg.OperationalError: connection failed: Connection refused'
+    - 'dial tcp 192.0.2.9:3306: connect: no route to host'
+  no_match: ['psycopg.OperationalError: server closed the connection unexpectedly']
+
+- id: database.server_not_found
+  patterns:
+    - 'could not translate host name'
+    - 'could not connect to server:'
+    - 'is the server running (on|locally)'
+    - 'accepting TCP/IP connections'
+    - 'can''t reach database server'
+    - 'can''t connect to (local )?(MySQL|MariaDB|server on|server through)'
+    - 'unknown (MySQL )?server host'
+    - 'has not received any packets'
+    - 'server was not found or was not accessible'
+    - 'network-related or instance-specific'
+    - 'login timeout expired'
+    - 'TCP/IP connection to the host'
+    - 'adaptive server is unavailable'
+    - '(could not|unable to|cannot|failed to|error) connect(ing)? to (the )?(redis|database|postgres|mysql|mongo)'
+    - 'not possible to connect to the redis'
+    - 'ServerSelection(Timeout)?Error'
+    - 'Sequelize(HostNotFound|HostNotReachable)Error'
+    - '\bDatabaseNotReachable\b'
+    - 'server login has been failing'
+    - 'pgbouncer cannot connect'
+  priority: -25
+  meaning: The database server is not answering at its address.
+  category: network
+  action: ESCALATE
+  severity: high
+  rejected: true
+  runbook: database_unreachable
+  user_message: A service I rely on is unavailable right now.
+  match:
+    - 'could not translate host name "pg.example.com" to address'
+    - 'Can''t connect to MySQL server on ''sql.example.com'' (110)'
+    - 'A network-related or instance-specific error occurred while establishing a connection to SQL Server.'
+  no_match: ['lost connection to MySQL server during query']
+
+- id: database.connect_timeout
+  patterns:
+    - 'connect(\(\))?:? (timed out|ETIMEDOUT|connection timed out|operation timed out)'
+    - 'dial (tcp|error)[^\n]{0,80}timeout'
+    - 'connection to server [^\n]{0,120}(timeout expired|timed out)'
+    - 'connection timeout expired'
+    - 'connection attempt (failed|timed out)'
+    - 'timeout during connection attempt'
+    - 'timeout connecting to server'
+    - 'error \d+ connecting to'
+    - '\bCONNECT_TIMEOUT\b'
+  peer: database
+  priority: -28
+  meaning: The database did not answer an attempt to connect.
+  category: network
+  action: ESCALATE
+  severity: high
+  rejected: true
+  runbook: database_unreachable
+  user_message: A service I rely on is unavailable right now.
+  match:
+    - 'Error: connect ETIMEDOUT 192.0.2.9:5432'
+    - 'org.postgresql.util.PSQLException: The connection attempt failed.'
+  no_match: ['pq: canceling statement due to statement timeout']
+
+- id: database
+  protocol: errno
+  peer: database
+  category: network
+  rejected: true
+  runbook: database_unreachable
+  user_message: A service I rely on is unavailable right now.
+  codes:
+    ECONNREFUSED: The database is refusing connections.
+    EHOSTUNREACH: There is no route to the database.
+    ENETUNREACH: There is no route to the database's network.
+    ENOTFOUND: The database's host name does not resolve.
+
+
+- id: database.login_failed
+  patterns:
+    - '(password|peer|ident|SASL|SCRAM|LDAP|PAM|GSSAPI) authentication failed'
+    - 'no pg_hba\.conf entry'
+    - 'pg_hba\.conf rejects'
+    - 'no password (supplied|was provided)'
+    - 'password must be a string'
+    - 'not permitted to log in'
+    - 'FATAL: +role \S+ does not exist'
+    - 'tenant or user not found'
+    - 'authentication failed against'
+    - 'login failed for user'
+    - '\(using password:'
+    - 'SequelizeAccessDeniedError'
+    - 'Invalid(Password|AuthorizationSpecification)(Error)?\b'
+    - '\bbad auth\b'
+  rank: decisive
+  meaning: The database rejected the login.
+  category: auth
+  match:
+    - 'FATAL: no pg_hba.conf entry for host "192.0.2.7", user "app", database "shop", no encryption'
+    - 'Login failed for user ''reporting''.'
+    - 'Access denied for user ''app''@''192.0.2.7'' (using password: NO)'
+  no_match: ['permission denied for table orders']
+
+
+# The database is up in all of these: the wait was for a free slot.
+- id: database.pool_exhausted
+  patterns:
+    - 'QueuePool limit'
+    - 'timed out fetching a new connection'
+    - 'connection is not available, request timed out'
+    - 'timeout acquiring a connection'
+    - 'pool is probably full'
+    - 'timeout exceeded when trying to connect'
+    - 'could not obtain a (database )?connection'
+    - 'obtaining a connection from the pool'
+    - 'max pool size was reached'
+    - 'pool (has been |is |was )?exhausted'
+    - 'pool timed out'
+    - 'couldn''t get a connection after'
+    - 'ConnectionAcquireTimeout'
+    - 'could not get a resource from the pool'
+    - 'connection pool timeout'
+    - 'dropped from queue after'
+    - 'unable to check out (process|connection)'
+    - 'query_wait_timeout'
+  rank: strong
+  meaning: Every connection in the pool is in use.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 2000
+  match:
+    - 'HikariPool-1 - Connection is not available, request timed out after 30000ms.'
+    - 'Knex: Timeout acquiring a connection. The pool is probably full.'
+  no_match: ['pool size must be positive']
+
+- id: database.too_many_connections
+  patterns:
+    - 'too many (clients|database connections)'
+    - 'TooManyConnections'
+    - 'too many connections for (role|database)'
+    - 'remaining connection slots'
+    - 'no more connections allowed'
+    - 'max_(client_conn|user_connections)'
+    - 'max (number of )?client(s| connections) reached'
+  rank: strong
+  implies: sqlstate:53300
+  meaning: The database has no free connection slots.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 2000
+  match: ['FATAL: sorry, too many clients already', 'ERR max number of clients reached']
+  no_match: ['too many columns']
+
+- id: database.{code}.no_free_slot
+  protocol: sqlstate
+  codes: ['08001', '08004']
+  patterns: ['too many (clients|connections)', 'remaining connection slots', 'max_client_conn']
+  rank: strong
+  meaning: The database turned the connection away because it has no free slots.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 2000
+  match: ['SQLSTATE[08004] [1040] Too many connections', 'SQLSTATE[08001] FATAL: sorry, too many clients already']
+  no_match: ['SQLSTATE[08004] The server rejected the connection']
+
+- id: database
+  protocol: vendor
+  codes: [PROTOCOL_CONNECTION_LOST, PROTOCOL_ENQUEUE_AFTER_FATAL_ERROR, ConnectionDoesNotExistError, MongoNetworkError]
+  priority: -35
+  meaning: The connection to the database was lost.
+  category: network
+
+- id: database.connection_lost
+  patterns:
+    - 'server closed the connection unexpectedly'
+    - 'connection terminated (unexpectedly|due to)'
+    - 'server has (gone away|closed the connection)'
+    - 'lost connection to (MySQL )?server'
+    - 'connection to server was lost'
+    - 'no connection to the server'
+    - 'driver: bad connection'
+    - '\bconn closed'
+    - 'connection already closed'
+    - 'closed in the middle of operation'
+    - 'server conn crashed'
+    - 'communications? link failure'
+    - 'sending to the backend'
+    - 'transport-level error'
+    - 'is not queryable'
+    - 'could not (receive data from|send data to) server'
+    - 'exception while (reading from|writing to) stream'
+    - 'connection is in closed state'
+  priority: -35
+  meaning: The connection to the database was lost.
+  category: network
+  match: ['Error: Connection terminated unexpectedly', 'driver: bad connection', 'MySQL server has gone away']
+  no_match: ['connection to the server established']
+
+
+# What ORMs and drivers say when they have dropped the database's own code.
+- id: database
+  protocol: vendor
+  codes: [
+    SequelizeUniqueConstraintError, RecordNotUnique, DuplicateKeyException, DuplicateKeyError,
+    UniqueConstraintViolationException, E11000
+    ]
+  priority: -35
+  meaning: A row with the same unique key already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read or update the existing row, or use another key.
+  user_message: That already exists, so I did not create it again.
+
+- id: database.duplicate
+  patterns:
+    - 'duplicate entry'
+    - 'unique constraint (failed|violat)'
+    - 'violation of (primary|unique) key'
+    - 'cannot insert duplicate key'
+    - 'duplicate key error'
+    - 'duplicated key not allowed'
+  priority: -35
+  meaning: A row with the same unique key already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read or update the existing row, or use another key.
+  user_message: That already exists, so I did not create it again.
+  match: ['UNIQUE constraint failed: guests.email', 'Violation of PRIMARY KEY constraint ''PK_Guests''.']
+  no_match: ['duplicate column name']
+
+- id: database.constraint
+  patterns:
+    - '(foreign key|not null|check|null) constraint (failed|fails|violat)'
+    - 'conflicted with the (foreign key|reference|check)'
+    - 'cannot insert the value NULL'
+    - 'column \S+ cannot be null'
+    - 'doesn''t have a default value'
+    - 'data too long for column'
+    - 'data would be truncated'
+    - 'data truncated for column'
+    - 'out of range value for column'
+    - 'incorrect \w+ value:'
+    - 'conversion failed when converting'
+    - 'arithmetic overflow error'
+  priority: -35
+  meaning: The data breaks one of the table's constraints.
+  category: invalid_request
+  remedy: Change the values so that they meet the table's constraints.
+  match: ['NOT NULL constraint failed: guests.name', 'String or binary data would be truncated.']
+  no_match: ['all constraints are satisfied']
+
+- id: database.no_such_name
+  patterns:
+    - 'no such (table|column|function|index|view)'
+    - 'has no column named'
+    - 'unknown (column|table|database)'
+    - 'table \S+ doesn''t exist'
+    - 'invalid (object|column) name'
+    - 'could not find stored procedure'
+    - 'does not exist in the current database'
+    - 'table or view (does not exist|not found)'
+  priority: -35
+  meaning: The statement names a table, column or routine that does not exist.
+  category: not_found
+  remedy: List what the schema holds and use a name from it.
+  match: ['no such table: guests', 'Invalid object name ''dbo.Guests''.', 'Unknown column ''nick'' in ''field list''']
+  no_match: ['the table is empty']
+
+- id: database.syntax
+  patterns:
+    - 'error in your SQL syntax'
+    - 'incorrect syntax near'
+    - 'near \S+: syntax error'
+    - 'unrecognized token:'
+    - 'ambiguous column'
+    - 'must declare the scalar variable'
+    - 'could not be bound'
+    - 'only_full_group_by'
+    - 'column count doesn''t match'
+  priority: -35
+  meaning: The statement is not valid SQL for this database.
+  category: invalid_request
+  remedy: Correct the statement where the error points.
+  match: ['You have an error in your SQL syntax; check the manual', 'Incorrect syntax near ''FORM''.']
+  no_match: ['the syntax is fine']
+
+- id: database.bad_parameters
+  patterns:
+    - 'invalid input for query argument'
+    - 'bind message supplies'
+    - 'incorrect number of bindings'
+    - 'error binding parameter'
+    - 'can(no|'')t adapt type'
+    - 'not all arguments converted'
+    - 'sql: (expected \d+ arguments|converting argument|scan error)'
+    - 'server expects \d+ argument'
+    - 'no value specified for parameter'
+    - 'failed to encode args'
+    - 'bind parameters must not contain'
+    - 'cannot contain NUL'
+    - 'too many SQL variables'
+    - 'number of (query arguments|parameters) (cannot exceed|must be between)'
+  priority: -35
+  meaning: The driver could not fit the parameters to the statement.
+  category: invalid_request
+  remedy: Pass one value of the right type for each placeholder.
+  match: ['bind message supplies 2 parameters, but prepared statement requires 3', 'sql: expected 2 arguments, got 1']
+  no_match: ['parameters were bound']
+
+- id: database
+  protocol: vendor
+  codes: [NoResultFound, RecordNotFound, EntityNotFoundError, EmptyResultDataAccessException, PGRST116]
+  priority: -35
+  meaning: The query found no row where one was required.
+  category: not_found
+
+- id: database.no_rows
+  patterns:
+    - 'no rows in result set'
+    - 'matching query does not exist'
+    - 'no rows returned by a query'
+    - 'no row was found'
+  priority: -35
+  meaning: The query found no row where one was required.
+  category: not_found
+  match: ['sql: no rows in result set']
+  no_match: ['3 rows in result set']
+
+- id: database
+  protocol: vendor
+  codes: [
+    StaleObjectError, StaleDataError, StaleObjectStateException, OptimisticLockException,
+    ObjectOptimisticLockingFailureException, DbUpdateConcurrencyException
+    ]
+  priority: -35
+  meaning: The row changed after the caller read it.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read the row again and reapply the change to its new version.
+  user_message: That was changed by someone else while I was working on it.
+
+- id: database
+  protocol: vendor
+  codes: [
+    DeadlockLoserDataAccessException, CannotAcquireLockException, TransactionRollbackError,
+    TransientTransactionError, WriteConflict, Deadlocked, 'ORA-00060', 'ORA-08177'
+    ]
+  priority: -35
+  meaning: The transaction lost a clash with another and was rolled back.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 100
+
+- id: database.write_conflict
+  patterns: ['deadlock (found|victim)', 'was deadlocked', 'write conflict', 'aborted due to update conflict']
+  priority: -35
+  meaning: The transaction lost a clash with another and was rolled back.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 100
+  match: ['Deadlock found when trying to get lock; try restarting transaction']
+  no_match: ['fatal error: all goroutines are asleep - deadlock!']
+
+- id: database.error
+  patterns:
+    - '(?m-i)(^|[ :])ERROR:'
+    - '\bpq:'
+    - '(Integrity|Programming|Data|NotSupported|QueryFailed|SequelizeDatabase|SequelizeValidation|SequelizeForeignKeyConstraint)Error\b'
+    - 'StatementInvalid'
+    - '(SQLSyntaxError|SQLGrammar|BadSqlGrammar|DataIntegrityViolation|ConstraintViolation)Exception'
+  peer: database
+  priority: -250
+  meaning: The database rejected the statement.
+  category: invalid_request
+  remedy: Correct the statement or its values as the error describes.
+  match:
+    - 'pq: cannot take square root of a negative number'
+    - 'sqlite3.ProgrammingError: You can only execute one statement at a time.'
+  no_match: ['NOTICE: table created']

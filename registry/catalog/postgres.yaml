@@ -1,0 +1,451 @@
+# Postgres errors from drivers that print the message or a class name, but no SQLSTATE.
+# Each entry stands back when the code that it implies is really there.
+
+- id: postgres.serialization_failure
+  patterns:
+    - 'could not serialize access'
+    - 'Serialization(Failure)\b'
+    - 'conflict with recovery'
+    - 'restart transaction'
+    - 'TransactionRetry(WithProtoRefresh)?Error'
+    - 'RETRY_(SERIALIZABLE|WRITE_TOO_OLD)'
+    - 'ReadWithinUncertaintyInterval'
+  implies: sqlstate:40001
+  meaning: The transaction clashed with a concurrent one and was rolled back.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 100
+  match:
+    - 'pq: could not serialize access due to concurrent update'
+    - 'restart transaction: TransactionRetryWithProtoRefreshError: WriteTooOldError'
+  no_match: ['could not serialize the object to JSON']
+
+- id: postgres.deadlock
+  patterns: ['deadlock ?detected']
+  implies: sqlstate:40P01
+  meaning: The transaction was rolled back to break a deadlock.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 100
+  match: ['pq: deadlock detected']
+  no_match: ['deadlock_timeout is 1s']
+
+- id: postgres.lock_not_available
+  patterns: ['could not obtain lock', 'due to lock timeout', 'LockNotAvailable']
+  implies: sqlstate:55P03
+  meaning: Another transaction holds a lock that the statement needs.
+  category: conflict
+  action: RETRY
+  rejected: true
+  match: ['pq: canceling statement due to lock timeout']
+  no_match: ['lock obtained']
+
+- id: postgres.concurrent_catalog_update
+  patterns:
+    - 'tuple concurrently (updated|deleted)'
+    - 'cached plan must not change result type'
+    - 'InvalidCachedStatementError'
+  meaning: Another session changed the same definition at the same moment.
+  category: conflict
+  action: RETRY
+  rejected: true
+  match: ['pq: tuple concurrently updated']
+  no_match: ['3 tuples updated']
+
+- id: postgres.object_in_use
+  patterns: ['being accessed by other users']
+  implies: sqlstate:55006
+  meaning: The database is in use by other sessions.
+  category: conflict
+  action: RETRY
+  rejected: true
+  match: ['pq: database "shop" is being accessed by other users']
+  no_match: ['accessed by the owner']
+
+- id: postgres.statement_timeout
+  patterns: ['due to statement timeout', 'query execution canceled due to']
+  implies: sqlstate:57014
+  meaning: The statement ran past its time limit and was stopped.
+  category: timeout
+  rejected: true
+  match: ['pq: canceling statement due to statement timeout']
+  no_match: ['invalid value for parameter statement_timeout']
+
+- id: postgres.cancelled
+  patterns: ['canceling statement due to user request']
+  meaning: The statement was cancelled at the caller's request.
+  category: cancelled
+  match: ['pq: canceling statement due to user request']
+  no_match: ['canceling statement due to statement timeout']
+
+- id: postgres.{code}.by_user
+  protocol: sqlstate
+  codes: ['57014']
+  patterns: ['due to user request']
+  rank: strong
+  meaning: The statement was cancelled at the caller's request.
+  category: cancelled
+  match: ['ERROR: canceling statement due to user request (SQLSTATE 57014)']
+  no_match: ['ERROR: canceling statement due to statement timeout (SQLSTATE 57014)']
+
+- id: postgres.idle_timeout
+  patterns: ['due to (idle-in-transaction|idle-session|transaction) timeout', '(client_idle|idle_transaction)_timeout']
+  implies: sqlstate:25P03
+  meaning: The session sat idle or in one transaction for too long and was closed.
+  category: timeout
+  rejected: true
+  match: ['FATAL: terminating connection due to idle-in-transaction timeout']
+  no_match: ['the connection is idle']
+
+- id: postgres.session_ended
+  patterns: ['due to administrator command', 'AdminShutdown']
+  implies: sqlstate:57P01
+  meaning: The session was ended by a shutdown or an administrator.
+  category: server
+  base_delay_ms: 2000
+  match: ['pq: terminating connection due to administrator command']
+  no_match: ['ask your administrator']
+
+- id: postgres.crash_restart
+  patterns: ['crash of another server process']
+  implies: sqlstate:57P02
+  meaning: The session was ended because another database process crashed.
+  category: server
+  base_delay_ms: 2000
+  match: ['terminating connection because of crash of another server process']
+  no_match: ['another server process is running']
+
+- id: postgres.not_ready
+  patterns:
+    - 'database system is (starting up|shutting down|in recovery|not yet accepting|not accepting)'
+    - 'CannotConnectNow'
+  rank: strong
+  implies: sqlstate:57P03
+  meaning: The database is starting, stopping or recovering, and takes no connections yet.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 2000
+  match: ['pq: the database system is starting up']
+  no_match: ['database system is ready to accept connections']
+
+- id: postgres.out_of_memory
+  patterns: ['(ERROR|FATAL|pq): +out of (shared )?memory', 'failed on request of size']
+  peer: database
+  implies: sqlstate:53200
+  meaning: The database ran out of memory.
+  category: overloaded
+  rejected: true
+  match: ['pq: out of shared memory']
+  no_match: ['pq: value out of range']
+
+- id: postgres.{code}.pooler
+  protocol: sqlstate
+  codes: ['08P01']
+  patterns: ['server conn', 'server shutting down', '(query|client_login|server_connect)_timeout']
+  priority: -40
+  meaning: The connection pooler lost or gave up on its connection to the database.
+  category: network
+  match: ['FATAL: query_timeout (SQLSTATE 08P01)']
+  no_match: ['ERROR: invalid message format (SQLSTATE 08P01)']
+
+- id: postgres.outcome_unknown
+  patterns: ['result is ambiguous']
+  rank: strong
+  implies: sqlstate:40003
+  meaning: The database cannot tell whether the statement took effect.
+  category: network
+  action: ESCALATE
+  severity: medium
+  runbook: verify_first
+  user_message: I could not confirm whether that went through, so it needs to be checked before it is repeated.
+  match: ['pq: result is ambiguous: replica removed']
+  no_match: ['column reference "id" is ambiguous']
+
+- id: postgres.disk_full
+  patterns: ['could not (extend|write)[^\n]{0,160}no space left', 'could not extend file']
+  priority: -9
+  implies: sqlstate:53100
+  meaning: The database's disk is full.
+  category: server
+  action: ESCALATE
+  severity: high
+  rejected: true
+  runbook: disk_full
+  user_message: A service I rely on is unavailable right now.
+  match: ['pq: could not extend file "base/5/2601": No space left on device']
+  no_match: ['could not open extension control file']
+
+- id: postgres.corruption
+  patterns:
+    - 'invalid page (header )?in block'
+    - 'page verification failed'
+    - '(missing|unexpected) chunk (number|size)'
+    - 'could not read blocks? \d'
+    - '(unexpected zero|corrupted) page'
+    - 'could not access status of transaction'
+    - 'compressed (\w+ )?data is corrupt'
+    - 'from before relfrozenxid'
+    - '(Data|Index)Corrupted'
+  rank: decisive
+  implies: sqlstate:XX001
+  meaning: The database found corrupt data.
+  category: server
+  action: ESCALATE
+  severity: high
+  runbook: data_corruption
+  user_message: A service I rely on is unavailable right now.
+  match: ['pq: missing chunk number 0 for toast value 8812 in pg_toast_2619']
+  no_match: ['invalid page number']
+
+- id: postgres.wraparound
+  patterns: ['avoid wraparound data loss']
+  rank: decisive
+  meaning: The database has stopped taking writes, to keep its transaction ids from wrapping around.
+  category: server
+  action: ESCALATE
+  severity: high
+  rejected: true
+  user_message: A service I rely on is unavailable right now.
+  match: ['pq: database is not accepting commands to avoid wraparound data loss in database "shop"']
+  no_match: ['autovacuum ran to prevent wraparound']
+
+- id: postgres.insufficient_privilege
+  patterns:
+    - 'permission denied (for (table|relation|schema|sequence|database|function|view|materialized|type|language|column)|to (create|set|alter|drop|grant))'
+    - 'must be (owner of|superuser)'
+    - 'row-level security policy'
+    - 'InsufficientPrivilege'
+  implies: sqlstate:42501
+  meaning: The database user lacks the privilege for this statement.
+  category: permission
+  match: ['pq: must be owner of table guests', 'new row violates row-level security policy for table "guests"']
+  no_match: ['bash: ./run: Permission denied']
+
+- id: postgres.read_only
+  patterns: ['in a read-only transaction', 'ReadOnlySqlTransaction', 'during recovery$']
+  implies: sqlstate:25006
+  meaning: The statement writes, but the session or server is read-only.
+  category: permission
+  match: ['pq: cannot execute UPDATE in a read-only transaction']
+  no_match: ['read-only file system']
+
+- id: postgres.unique_violation
+  patterns: ['duplicate key value', 'violates unique constraint', 'could not create unique index', 'UniqueViolation']
+  implies: sqlstate:23505
+  meaning: A row with the same unique key already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Read or update the existing row, or use another key.
+  user_message: That already exists, so I did not create it again.
+  match: ['pq: duplicate key value violates unique constraint "guests_pkey"']
+  no_match: ['there is no unique constraint matching the given keys']
+
+- id: postgres.exclusion_violation
+  patterns: ['violates exclusion constraint']
+  implies: sqlstate:23P01
+  meaning: The row overlaps one that already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Choose values that do not overlap an existing row.
+  match: ['pq: conflicting key value violates exclusion constraint "no_overlap"']
+  no_match: ['exclusion list is empty']
+
+- id: postgres.foreign_key_violation
+  patterns: ['violates foreign key', 'ForeignKeyViolation']
+  implies: sqlstate:23503
+  meaning: The change would leave a row pointing at one that does not exist.
+  category: invalid_request
+  remedy: Refer to a row that exists, and keep rows that others refer to.
+  match: ['pq: update or delete on table "rooms" violates foreign key constraint "stays_room_fkey" on table "stays"']
+  no_match: ['foreign key created']
+
+- id: postgres.not_null_violation
+  patterns: ['violates not-null', 'null value in column', 'contains null values', 'NotNullViolation']
+  implies: sqlstate:23502
+  meaning: A required column was left null.
+  category: invalid_request
+  remedy: Give a value for every required column.
+  match: ['pq: null value in column "name" of relation "guests" violates not-null constraint']
+  no_match: ['null value eliminated in set function']
+
+- id: postgres.check_violation
+  patterns: ['violates check constraint', 'no partition of relation', 'CheckViolation']
+  implies: sqlstate:23514
+  meaning: A value fails a check constraint.
+  category: invalid_request
+  remedy: Change the values so that they meet the table's constraints.
+  match: ['pq: new row for relation "stays" violates check constraint "nights_positive"']
+  no_match: ['check constraint added']
+
+- id: postgres.undefined_column
+  patterns: ['\bcolumn \S+ (of relation \S+ )?does not exist', 'UndefinedColumn']
+  priority: -29
+  implies: sqlstate:42703
+  meaning: The column does not exist.
+  category: invalid_request
+  remedy: List what the schema holds and use a name from it.
+  match: ['pq: column "nick" of relation "guests" does not exist']
+  no_match: ['column "nick" already exists']
+
+- id: postgres.undefined_table
+  patterns: ['\brelation \S+ does not exist', 'FROM-clause entry for table', 'UndefinedTable']
+  implies: sqlstate:42P01
+  meaning: The table or view does not exist.
+  category: not_found
+  remedy: List what the schema holds and use a name from it.
+  match: ['pq: relation "guest" does not exist']
+  no_match: ['relation "guests" already exists']
+
+- id: postgres.undefined_function
+  patterns:
+    - 'operator does not exist'
+    - '\bfunction (\S+\([^\n]{0,120}\)|\[FUNCTION\]) does not exist'
+    - 'no (function|operator) matches the given'
+    - 'UndefinedFunction'
+  implies: sqlstate:42883
+  meaning: No function or operator matches this name and these argument types.
+  category: invalid_request
+  remedy: Check the function's name, and cast the arguments to the types it takes.
+  match: ['pq: operator does not exist: uuid = text']
+  no_match: ['the function returned no rows']
+
+- id: postgres.undefined_database
+  patterns: ['\bdatabase \S+ does not exist', 'no such database', 'InvalidCatalogName']
+  rank: strong
+  implies: sqlstate:3D000
+  meaning: The database does not exist.
+  category: not_found
+  severity: medium
+  correctable: false
+  match: ['FATAL: database "shpo" does not exist']
+  no_match: ['database "shop" already exists']
+
+- id: postgres.undefined_object
+  patterns:
+    - '\b(schema|type|index|role|constraint|sequence|view|table|trigger|extension) \S+ (of relation \S+ )?does not exist'
+    - 'unrecognized configuration parameter'
+  peer: database
+  priority: -40
+  meaning: The schema, type, index, role or other object does not exist.
+  category: not_found
+  remedy: List what the schema holds and use a name from it.
+  match: ['pq: type "moood" does not exist']
+  no_match: ['pq: type "mood" already exists']
+
+- id: postgres.duplicate_table
+  patterns: ['\brelation \S+ already exists', 'DuplicateTable']
+  unless: ['of relation']
+  implies: sqlstate:42P07
+  meaning: A table, view or index of that name already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Use the existing object, or choose another name.
+  user_message: That already exists, so I did not create it again.
+  match: ['pq: relation "guests" already exists']
+  no_match: ['pq: column "nick" of relation "guests" already exists']
+
+- id: postgres.prepared_statement
+  patterns: ['prepared statement (\S+ )?(already exists|does not exist)']
+  meaning: A prepared statement is missing or duplicated, as happens behind a transaction pooler.
+  category: conflict
+  severity: medium
+  rejected: true
+  match: ['pq: prepared statement "s1" already exists']
+  no_match: ['prepared statement created']
+
+- id: postgres.has_dependents
+  patterns: ['because (other|some) objects depend', 'DependentObjectsStillExist']
+  implies: sqlstate:2BP01
+  meaning: The object cannot be dropped while others depend on it.
+  category: conflict
+  rejected: true
+  match: ['pq: cannot drop table rooms because other objects depend on it']
+  no_match: ['nothing depends on it']
+
+- id: postgres.syntax_error
+  patterns:
+    - 'syntax error at (or near|end of input)'
+    - 'unterminated (dollar-)?quoted'
+    - 'INSERT has more'
+    - 'cannot insert multiple commands'
+  implies: sqlstate:42601
+  meaning: The statement has a syntax error.
+  category: invalid_request
+  remedy: Correct the statement where the error points.
+  match: ['pq: syntax error at or near "FORM"']
+  no_match: ['bash: syntax error near unexpected token']
+
+- id: postgres.bad_query
+  patterns:
+    - 'column reference \S+ is ambiguous'
+    - 'must appear in (the GROUP BY|select list)'
+    - 'more than one row returned by a subquery'
+    - 'but expression is of type'
+    - 'cannot (be )?cast (type|automatically)'
+    - 'could not determine data type'
+    - 'matching the ON CONFLICT'
+    - 'affect row a second time'
+    - 'inside a transaction block'
+    - 'aggregate functions are not allowed'
+    - 'there is no parameter'
+    - 'must be type boolean'
+  priority: -35
+  meaning: The statement's parts do not fit together.
+  category: invalid_request
+  remedy: Correct the statement where the error points.
+  match: ['pq: column reference "id" is ambiguous', 'pq: VACUUM cannot run inside a transaction block']
+  no_match: ['the query is unambiguous']
+
+- id: postgres.invalid_text
+  patterns: ['invalid input (syntax|value) for', 'malformed (array|range|record) literal', 'InvalidTextRepresentation']
+  implies: sqlstate:22P02
+  meaning: The text is not a valid value of its type.
+  category: invalid_request
+  remedy: Correct the value so that it suits its type.
+  match: ['pq: invalid input syntax for type uuid: "abc"']
+  no_match: ['the input syntax is described below']
+
+- id: postgres.value_too_long
+  patterns: ['value too long for', 'StringDataRightTruncation']
+  implies: sqlstate:22001
+  meaning: A string is longer than its column allows.
+  category: invalid_request
+  remedy: Shorten the value to the column's length.
+  match: ['pq: value too long for type character varying(20)']
+  no_match: ['the query took too long']
+
+- id: postgres.bad_value
+  patterns:
+    - '(integer|bigint|smallint|field value) out of range'
+    - 'out of range for type'
+    - 'numeric field overflow'
+    - 'invalid byte sequence for encoding'
+    - 'unsupported Unicode escape'
+    - 'index row (size|requires)'
+    - 'division by zero'
+  priority: -35
+  meaning: A value is out of range, or cannot be stored.
+  category: invalid_request
+  remedy: Correct the value so that it suits its type.
+  match: ['pq: numeric field overflow', 'pq: division by zero']
+  no_match: ['the value is in range']
+
+- id: postgres.failed_transaction
+  patterns:
+    - 'current transaction is aborted'
+    - 'commands ignored until'
+    - 'InFailedSqlTransaction'
+    - 'PendingRollbackError'
+    - 'TransactionManagementError'
+  priority: -40
+  implies: sqlstate:25P02
+  meaning: An earlier statement failed, so the transaction accepts nothing more.
+  category: invalid_request
+  remedy: Roll back, fix the statement that failed first, and start the transaction again.
+  match: ['pq: current transaction is aborted, commands ignored until end of transaction block']
+  no_match: ['the current transaction is committed']

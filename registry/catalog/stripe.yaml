@@ -1,0 +1,153 @@
+# Stripe. A decline is a 402, but says nothing of the caller's own account.
+
+- id: stripe
+  protocol: vendor
+  codes: [
+    card_declined, expired_card, incorrect_cvc, incorrect_number, incorrect_zip, invalid_cvc, invalid_expiry_month,
+    invalid_expiry_year, do_not_honor, generic_decline, card_velocity_exceeded, card_decline_rate_limit_exceeded,
+    payment_intent_authentication_failure, payment_intent_payment_attempt_failed, payment_method_provider_decline,
+    bank_account_declined
+    ]
+  rank: strong
+  meaning: The payment method was declined.
+  category: invalid_request
+  correctable: false
+  user_message: The payment was declined. Please check the details or use another payment method.
+
+- id: stripe.declined
+  patterns:
+    - 'your card (was declined|has (expired|insufficient funds)|number is incorrect)'
+    - 'card''s security code is'
+  rank: strong
+  meaning: The payment method was declined.
+  category: invalid_request
+  correctable: false
+  user_message: The payment was declined. Please check the details or use another payment method.
+  match: ['Your card has insufficient funds.']
+  no_match: ['your card was charged']
+
+- id: stripe
+  protocol: vendor
+  codes: [card_error, CardError, StripeCardError, CardException]
+  priority: -28
+  meaning: The card could not be charged.
+  category: invalid_request
+  correctable: false
+  user_message: The payment was declined. Please check the details or use another payment method.
+
+- id: stripe
+  protocol: vendor
+  codes: [issuer_not_available, payment_method_provider_timeout]
+  priority: -25
+  meaning: The card network or payment provider failed to process the payment.
+  category: server
+
+- id: stripe.processing
+  patterns: ['error occurred while processing your card']
+  priority: -25
+  meaning: The card network or payment provider failed to process the payment.
+  category: server
+  match: ['An error occurred while processing your card. Try again in a little bit.']
+  no_match: ['processing your card']
+
+- id: stripe
+  protocol: vendor
+  codes: [idempotency_key_in_use]
+  rank: strong
+  meaning: Another request is using the same object or idempotency key.
+  category: conflict
+  action: RETRY
+  rejected: true
+
+- id: stripe.busy
+  patterns:
+    - 'another in-progress request'
+    - 'another API request or Stripe process'
+    - '(code\W{1,6}|errors?-codes\W)lock[_-]timeout'
+  rank: strong
+  meaning: Another request is using the same object or idempotency key.
+  category: conflict
+  action: RETRY
+  rejected: true
+  match: ['There is currently another in-progress request using this key', '{"error": {"code": "lock_timeout"}}']
+  no_match: ['SET lock_timeout = 0']
+
+- id: stripe
+  protocol: vendor
+  codes: [idempotency_error, StripeIdempotencyError]
+  priority: -25
+  meaning: The idempotency key was already used with other parameters.
+  category: invalid_request
+  remedy: Send the first request's parameters again, or use a new key for a new request.
+
+- id: stripe.key_reused
+  patterns: ['keys for idempotent requests']
+  priority: -25
+  meaning: The idempotency key was already used with other parameters.
+  category: invalid_request
+  remedy: Send the first request's parameters again, or use a new key for a new request.
+  match: ['Keys for idempotent requests can only be used with the same parameters they were first used with.']
+  no_match: ['the request is idempotent']
+
+- id: stripe
+  protocol: vendor
+  codes: [api_key_expired, platform_api_key_expired, secret_key_required, StripeAuthenticationError]
+  meaning: Stripe did not accept the API key.
+  category: auth
+
+- id: stripe
+  protocol: vendor
+  codes: [resource_missing, livemode_mismatch]
+  meaning: Stripe has no such object in this account and mode.
+  category: not_found
+  remedy: Check the id, and that the key is for the same account and mode.
+
+- id: stripe.no_such_object
+  patterns: ['no such (customer|charge|price|plan|product|coupon|invoice|subscription|token|payment_?(intent|method)|setup_?intent|checkout)']
+  meaning: Stripe has no such object in this account and mode.
+  category: not_found
+  remedy: Check the id, and that the key is for the same account and mode.
+  match: ['No such customer: ''cus_0''']
+  no_match: ['no such file']
+
+- id: stripe
+  protocol: vendor
+  codes: [
+    charge_already_captured, charge_already_refunded, charge_disputed, charge_expired_for_capture,
+    payment_intent_unexpected_state, setup_intent_unexpected_state, payment_method_unexpected_state,
+    invoice_not_editable, token_already_used
+    ]
+  meaning: The payment is not in a state that allows this.
+  category: conflict
+  rejected: true
+
+- id: stripe
+  protocol: vendor
+  codes: [
+    account_invalid, testmode_charges_only, payouts_not_allowed, transfers_not_allowed, capability_not_active,
+    StripePermissionError
+    ]
+  meaning: The Stripe account is not allowed to do this.
+  category: permission
+
+- id: stripe
+  protocol: vendor
+  codes: [balance_insufficient]
+  meaning: The Stripe balance does not cover the transfer or payout.
+  category: quota
+
+- id: stripe
+  protocol: vendor
+  codes: [
+    parameter_missing, parameter_unknown, parameter_invalid_empty, parameter_invalid_integer, parameters_exclusive,
+    amount_too_small, amount_too_large, coupon_expired, email_invalid, url_invalid
+    ]
+  meaning: Stripe rejected the request's parameters.
+  category: invalid_request
+
+- id: stripe
+  protocol: vendor
+  codes: [StripeConnectionError]
+  rank: generic
+  meaning: The client could not reach Stripe.
+  category: network
