@@ -267,7 +267,7 @@
   user_message: That is more than a service I rely on accepts at once.
 
 - id: mysql.packet_too_large
-  patterns: ['max_allowed_packet', 'packet for query is too large']
+  patterns: ['packet bigger than', 'max_allowed_packet', 'packet for query is too large']
   rank: strong
   meaning: The statement or a row is larger than the server accepts.
   category: invalid_request
