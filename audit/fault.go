@@ -1,0 +1,192 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/recourse-svc/recourse/interpret/classify"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// fault is what the registry makes of an event's error.
+type fault struct {
+	entry       *registry.Entry // nil: nothing matched
+	codes       map[registry.Protocol]string
+	specificity registry.Specificity
+	// wait is the delay that the server asked for.
+	wait time.Duration
+	veto bool
+	// guessed marks a match on a part of an unknown code.
+	guessed bool
+}
+
+func (f *fault) category() registry.Category {
+	if f.entry == nil {
+		return registry.Unknown
+	}
+	return f.entry.Category
+}
+
+func (f *fault) known() bool { return f.category() != registry.Unknown }
+
+// permanent reports whether the same call is known to fail again. A refusal is
+// permanent whatever the registry advises.
+func (f *fault) permanent() bool {
+	return f.veto || f.known() && (f.entry.Action != registry.Retry || f.entry.Category == registry.ContentPolicy)
+}
+
+// final reports whether no other model should be tried either.
+func (f *fault) final() bool {
+	return f.known() && (f.entry.Severity == registry.High || f.entry.Action == registry.Escalate || f.entry.Action == registry.Ignore)
+}
+
+// classifier classifies each distinct error of a trace once.
+type classifier struct {
+	snapshot *registry.Snapshot
+	now      time.Time
+	faults   map[failure]*fault
+}
+
+func newClassifier(snapshot *registry.Snapshot, now time.Time) *classifier {
+	return &classifier{snapshot: snapshot, now: now, faults: map[failure]*fault{}}
+}
+
+// classifyEvents sets the fault of each event that failed.
+func (c *classifier) classifyEvents(ctx context.Context, events []event) error {
+	for i := range events {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		e := &events[i]
+		if e.timestamp != nil {
+			c.now = *e.timestamp // A Retry-After date counts from when it was sent.
+		}
+		switch {
+		case !succeeded(e.failure.status):
+			e.fault = c.fault(e.failure)
+		case actedOn(e, events[i+1:]):
+			e.fault = c.faultInSuccess(e.failure)
+		}
+		if e.fault != nil && e.fault.category() == registry.Benign {
+			e.fault = nil
+		}
+	}
+	return nil
+}
+
+// faultInSuccess finds an error inside a reply whose status is good. Of the
+// model's own words only a refusal counts: an answer may well discuss time-outs.
+func (c *classifier) faultInSuccess(f failure) *fault {
+	if !placeholder(f.code) || f.message != "" || f.payload != "" {
+		return c.fault(failure{code: f.code, message: f.message, payload: f.payload})
+	}
+	if f.response != "" {
+		if found := c.fault(failure{response: f.response}); found.category() == registry.ContentPolicy {
+			return found
+		}
+	}
+	return nil
+}
+
+func (c *classifier) fault(f failure) *fault { return remembered(c.faults, f, c.classify) }
+
+// classify tries the readings of a failure in turn, the most literal first.
+func (c *classifier) classify(f failure) *fault {
+	if f.payload != "" {
+		if found := c.match(json.RawMessage(f.payload)); found.known() {
+			return found
+		}
+	}
+	reported := liveError{Message: f.message, Body: json.RawMessage(f.response)}
+	if !placeholder(f.code) {
+		reported.Code = f.code
+	}
+	reported.Status, _ = strconv.Atoi(f.status)
+	literal := c.match(reported.encode())
+	if literal.known() {
+		return literal
+	}
+	for _, guess := range guesses(reported.Code, f.status) {
+		if found := c.match(guess.encode()); found.known() && found.entry.Action != registry.Ignore {
+			found.guessed, found.wait, found.veto = true, literal.wait, literal.veto
+			return found
+		}
+	}
+	return literal
+}
+
+func (c *classifier) match(payload json.RawMessage) *fault {
+	result := classify.Error(c.snapshot, classify.Input{Error: payload, Now: c.now})
+	found := &fault{entry: result.Entry, specificity: result.Specificity, codes: result.Facts.Codes, veto: result.Facts.Veto}
+	if result.Facts.DelayHint != nil {
+		found.wait = *result.Facts.DelayHint
+	}
+	return found
+}
+
+// liveError is an event's error in the shape of a live report.
+type liveError struct {
+	Status  int             `json:"status,omitempty"`
+	Code    string          `json:"code,omitempty"`
+	Message string          `json:"message,omitempty"`
+	Body    json.RawMessage `json:"body,omitempty"`
+}
+
+func (e liveError) encode() json.RawMessage {
+	data, _ := json.Marshal(e) // Body was itself encoded from a value.
+	return data
+}
+
+// guesses lists looser readings of a code that the registry does not know: its
+// words as a phrase, the code less its prefix, and a status that is a word.
+func guesses(code, status string) []liveError {
+	const longestSuffix = 3
+	var readings []liveError
+	if words := splitWords(code); len(words) > 1 {
+		readings = append(readings, liveError{Message: strings.Join(words, " ")})
+		for n := min(len(words)-1, longestSuffix); n > 0; n-- {
+			if suffix := strings.Join(words[len(words)-n:], "_"); !isNumber(suffix) {
+				readings = append(readings, liveError{Code: suffix})
+			}
+		}
+	}
+	if words := splitWords(status); len(words) > 0 && !isNumber(status) {
+		readings = append(readings, liveError{Code: strings.Join(words, "_"), Message: strings.Join(words, " ")})
+	}
+	return readings
+}
+
+func splitWords(code string) []string {
+	return strings.FieldsFunc(code, func(r rune) bool { return strings.ContainsRune("_-.: ", r) })
+}
+
+func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+
+// succeeded reports whether a status says that the call went through.
+func succeeded(status string) bool {
+	switch strings.ToLower(status) {
+	case "success", "succeeded", "successful", "ok", "complete", "completed", "done", "200 ok":
+		return true
+	}
+	return len(status) == 3 && status[0] == '2' && isNumber(status)
+}
+
+// placeholder reports whether an error code only says that there is none.
+func placeholder(code string) bool {
+	switch strings.ToLower(code) {
+	case "", "0", "-", "none", "null", "n/a", "no_error":
+		return true
+	}
+	return succeeded(code)
+}
+
+// actedOn reports whether the router treated a call as failed.
+func actedOn(e *event, later []event) bool {
+	if e.decision != "" || e.fallbackModel != "" {
+		return true
+	}
+	return len(later) > 0 && (later[0].model != e.model || later[0].retryCount > e.retryCount)
+}
