@@ -1,0 +1,131 @@
+package destination
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/recourse-svc/recourse/escalation/internal/setting"
+)
+
+const (
+	alertmanagerPath = "/api/v2/alerts"
+	// An alert ends by itself unless it is sent again, and a restart forgets it.
+	alertmanagerRefresh = time.Minute
+	// alertmanagerLifetime outlasts a restart of Recourse, which must not look like a recovery.
+	alertmanagerLifetime        = 15 * time.Minute
+	alertmanagerAnnotationBytes = 4 << 10
+)
+
+// alertmanager posts to every member of a cluster, as Prometheus does.
+type alertmanager struct {
+	urls   []string
+	header http.Header
+}
+
+func parseAlertmanager(s *setting.Section) Destination {
+	d := Destination{Closes: true, Refresh: alertmanagerRefresh}
+	a := alertmanager{header: http.Header{}}
+	key := urlKey(s)
+	if node := s.Node(key); node == nil || node.Value == "" && node.Kind != yaml.MappingNode && len(node.Content) == 0 {
+		s.Fail(key, "url is missing; add url: http://alertmanager:9093, or a list with every member of the cluster")
+	}
+	for _, address := range s.Texts(key) {
+		address = strings.TrimSuffix(strings.TrimRight(s.URL(key, address), "/"), alertmanagerPath)
+		a.urls = append(a.urls, address+alertmanagerPath)
+		d.secrets = append(d.secrets, urlSecrets(address)...)
+	}
+	if user, password := s.Node("username"), s.Node("password"); user != nil || password != nil {
+		name, secret := s.Required("username", "recourse"), s.Secret("password", "ALERTMANAGER_PASSWORD")
+		a.header.Set("Authorization", "Basic "+basicCredentials(name, secret))
+		d.secrets = append(d.secrets, secret, basicCredentials(name, secret))
+	}
+	d.sender = a
+	return d
+}
+
+type alert struct {
+	Labels       map[string]string `json:"labels"`
+	Annotations  map[string]string `json:"annotations"`
+	StartsAt     time.Time         `json:"startsAt"`
+	EndsAt       time.Time         `json:"endsAt"`
+	GeneratorURL string            `json:"generatorURL"`
+}
+
+// send keeps the severity label as the ticket's reference. Labels are an
+// alert's identity, so a rise in severity must end the alert that had the old one.
+func (a alertmanager) send(ctx context.Context, m Message) (Receipt, error) {
+	now := time.Now().UTC() // Alertmanager judges endsAt by the wall's time
+	ends := now.Add(alertmanagerLifetime)
+	if m.Event == Resolved {
+		ends = earlier(m.At, now)
+	}
+	alerts := []alert{newAlert(m, m.Severity, ends)}
+	if m.Reference != "" && m.Reference != m.Severity {
+		alerts = append(alerts, newAlert(m, m.Reference, now))
+	}
+	if err := a.post(ctx, alerts); err != nil {
+		return Receipt{}, err
+	}
+	return Receipt{Reference: m.Severity}, nil
+}
+
+// post succeeds if one member accepts; the next refresh reaches the others.
+func (a alertmanager) post(ctx context.Context, alerts []alert) error {
+	failures := make([]error, len(a.urls))
+	var members sync.WaitGroup
+	for i, address := range a.urls {
+		members.Go(func() {
+			_, failures[i] = request{method: http.MethodPost, url: address, header: a.header, body: alerts}.do(ctx)
+		})
+	}
+	members.Wait()
+	if slices.Contains(failures, nil) {
+		return nil
+	}
+	worthRetrying := slices.IndexFunc(failures, func(err error) bool { return !AsFailure(err).Permanent })
+	return failures[max(worthRetrying, 0)]
+}
+
+// defuser disarms mentions, tags and links. Alertmanager's templates pass
+// labels and annotations on to Slack and others without escaping them.
+var defuser = strings.NewReplacer("<", "‹", ">", "›", "@", "＠", "](", "] (", "`", "'")
+
+func newAlert(m Message, severity string, ends time.Time) alert {
+	labels := map[string]string{"alertname": "RecourseIncident", "incident_id": m.Key, "severity": severity}
+	for _, label := range m.Labels {
+		if label.Text != "" {
+			labels[label.Name] = defuser.Replace(label.Text)
+		}
+	}
+	annotations := map[string]string{"summary": m.Title, "status": m.Status, "incident_url": escapeURL(m.Link)}
+	if m.Runbook != "" {
+		annotations["runbook_url"] = escapeURL(m.Runbook)
+	}
+	for _, field := range slices.Concat(m.Facts, m.Sections) {
+		annotations[identifier(field.Name)] = Clip(defuser.Replace(field.Text), alertmanagerAnnotationBytes)
+	}
+	if len(m.Sections) > 0 {
+		// Most templates show the summary and the description only.
+		annotations["description"] = annotations[identifier(m.Sections[0].Name)]
+	}
+	return alert{
+		Labels:       labels,
+		Annotations:  annotations,
+		StartsAt:     earlier(m.Since, earlier(ends, time.Now())).UTC(),
+		EndsAt:       ends.UTC(),
+		GeneratorURL: escapeURL(m.Link),
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if a.Before(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,191 @@
+package destination
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/recourse-svc/recourse/escalation/internal/setting"
+)
+
+const (
+	gitHubTitleBytes   = 256
+	gitHubSectionBytes = 8 << 10
+	gitHubPageSize     = 100
+	gitHubSearchPages  = 10
+	// gitHubSettle gives a create that was cut off the time to finish before it is looked for.
+	gitHubSettle = 10 * time.Second
+)
+
+// gitHub keeps one issue for each incident.
+type gitHub struct {
+	base, repository string
+	labels           []string
+	header           http.Header
+}
+
+var gitHubRepository = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
+
+func parseGitHub(s *setting.Section) Destination {
+	g := gitHub{
+		base:       baseURL(s, "https://api.github.com", "https://github.example.com/api/v3"),
+		repository: s.Required("repository", "OWNER/NAME"),
+		labels:     s.Texts("labels"),
+	}
+	if g.repository != "" && !gitHubRepository.MatchString(g.repository) {
+		s.Fail("repository", "repository must be written as OWNER/NAME")
+	}
+	token := s.Secret("token", "GITHUB_TOKEN")
+	g.header = http.Header{
+		"Authorization":        {"Bearer " + token},
+		"Accept":               {"application/vnd.github+json"},
+		"X-Github-Api-Version": {"2022-11-28"},
+	}
+	// An event takes up to two writes, and GitHub allows 80 a minute.
+	return Destination{sender: g, secrets: append(urlSecrets(g.base), token), MinInterval: 1500 * time.Millisecond, Closes: true}
+}
+
+type gitHubIssue struct {
+	Number      int       `json:"number"`
+	URL         string    `json:"html_url"`
+	Body        string    `json:"body"`
+	PullRequest *struct{} `json:"pull_request"`
+}
+
+type gitHubWrite struct {
+	Title       string   `json:"title,omitempty"`
+	Body        string   `json:"body,omitempty"`
+	Labels      []string `json:"labels,omitempty"`
+	State       string   `json:"state,omitempty"`
+	StateReason string   `json:"state_reason,omitempty"`
+}
+
+func (g gitHub) send(ctx context.Context, m Message) (Receipt, error) {
+	// The repository is part of the reference: if the config moves on, the same number is someone else's issue.
+	number, exists := strings.CutPrefix(m.Reference, g.repository+"#")
+	switch {
+	case exists:
+		return Receipt{}, g.follow(ctx, "/"+number, m)
+	case !m.Event.Alerts():
+		return Receipt{}, &Failure{Reason: "the ticket is not in the repository that is now configured; close it by hand", Permanent: true}
+	case m.Tried:
+		if issue, found, err := g.find(ctx, m); found || err != nil {
+			return g.receipt(issue), err
+		}
+	}
+	var issue gitHubIssue
+	create := gitHubWrite{Title: Clip(m.Title, gitHubTitleBytes), Body: gitHubMarker(m) + "\n" + markdown(m), Labels: g.labels}
+	if err := g.call(ctx, http.MethodPost, "", create, &issue); err != nil {
+		failure := AsFailure(err)
+		failure.Settle = gitHubSettle
+		return Receipt{}, failure
+	}
+	if issue.Number == 0 {
+		return Receipt{}, &Failure{Reason: "the reply names no issue; check that url is GitHub's API", Permanent: true}
+	}
+	return g.receipt(issue), nil
+}
+
+func (g gitHub) receipt(issue gitHubIssue) Receipt {
+	if issue.Number == 0 {
+		return Receipt{}
+	}
+	return Receipt{Reference: fmt.Sprintf("%s#%d", g.repository, issue.Number), URL: issue.URL}
+}
+
+// follow changes the state before it comments: only the first is safe to repeat.
+func (g gitHub) follow(ctx context.Context, path string, m Message) error {
+	comment := m.Status
+	var change gitHubWrite
+	switch {
+	case m.Event == Resolved:
+		change = gitHubWrite{State: "closed", StateReason: "completed"}
+	case m.Event.Alerts():
+		// Someone may have closed the issue by hand, where a comment would go unread.
+		change, comment = gitHubWrite{State: "open"}, markdown(m)
+	}
+	if change.State != "" {
+		if err := g.call(ctx, http.MethodPatch, path, change, nil); err != nil {
+			return err
+		}
+	}
+	return g.call(ctx, http.MethodPost, path+"/comments", gitHubWrite{Body: comment}, nil)
+}
+
+// gitHubMarker begins the body. A label would not do: GitHub drops labels
+// silently when the token lacks push access.
+func gitHubMarker(m Message) string { return "<!-- recourse:" + m.Key + " -->" }
+
+// find lists recent issues, since the search API lags behind writes.
+func (g gitHub) find(ctx context.Context, m Message) (gitHubIssue, bool, error) {
+	const clockSkew = time.Hour
+	since := earlier(m.Since, time.Now()).Add(-clockSkew)
+	query := url.Values{
+		"state": {"all"}, "sort": {"created"}, "direction": {"desc"},
+		"since": {since.UTC().Format(time.RFC3339)}, "per_page": {strconv.Itoa(gitHubPageSize)},
+	}
+	for page := 1; page <= gitHubSearchPages; page++ {
+		query.Set("page", strconv.Itoa(page))
+		var issues []gitHubIssue
+		if err := g.call(ctx, http.MethodGet, "?"+query.Encode(), nil, &issues); err != nil {
+			return gitHubIssue{}, false, err
+		}
+		for _, issue := range issues {
+			if issue.PullRequest == nil && strings.HasPrefix(issue.Body, gitHubMarker(m)) {
+				return issue, true, nil
+			}
+		}
+		if len(issues) < gitHubPageSize {
+			break
+		}
+	}
+	return gitHubIssue{}, false, nil
+}
+
+// call makes a request below the repository's issues, and tells a rate limit from a refusal.
+func (g gitHub) call(ctx context.Context, method, path string, body, into any) error {
+	got, err := request{method: method, url: g.base + "/repos/" + g.repository + "/issues" + path, header: g.header, body: body, into: into}.do(ctx)
+	if got.status != http.StatusForbidden && got.status != http.StatusTooManyRequests {
+		return err
+	}
+	failure := AsFailure(err)
+	reset, _ := strconv.ParseInt(got.header.Get("X-Ratelimit-Reset"), 10, 64)
+	switch {
+	case failure.RetryAfter > 0:
+	case got.header.Get("X-Ratelimit-Remaining") == "0":
+		failure.RetryAfter = max(got.until(time.Unix(reset, 0)), time.Second)
+	case got.status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(failure.said), "secondary rate limit"):
+		failure.RetryAfter = time.Minute
+	}
+	failure.Permanent = failure.RetryAfter == 0
+	return failure
+}
+
+// markdown puts all outside text in code blocks, where nothing renders and nobody is mentioned.
+func markdown(m Message) string {
+	var links, facts []string
+	for _, l := range m.links() {
+		links = append(links, "["+l.caption+"]("+l.url+")")
+	}
+	for _, fact := range m.Facts {
+		facts = append(facts, fact.Name+": "+fact.Text)
+	}
+	parts := []string{m.Status, strings.Join(links, " · "), fenced(strings.Join(facts, "\n"))}
+	for _, section := range m.Sections {
+		parts = append(parts, "### "+section.Name, fenced(section.Text))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+var backtickRun = regexp.MustCompile("`{4,}")
+
+// fenced shortens long runs of backticks, so that a fence of four always holds.
+func fenced(text string) string {
+	const fence = "````"
+	return fence + "text\n" + backtickRun.ReplaceAllString(Clip(text, gitHubSectionBytes), "```") + "\n" + fence
+}

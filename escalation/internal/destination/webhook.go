@@ -1,0 +1,75 @@
+package destination
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/recourse-svc/recourse/escalation/internal/setting"
+)
+
+const (
+	webhookSecretPrefix = "whsec_"
+	minWebhookKeyBytes  = 24
+	makeWebhookSecret   = `make one with: echo "whsec_$(openssl rand -base64 32)"`
+)
+
+// webhook posts each event, signed as Standard Webhooks prescribes.
+type webhook struct {
+	url    string
+	signer *standardwebhooks.Webhook
+}
+
+func parseWebhook(s *setting.Section) Destination {
+	key := urlKey(s)
+	address := s.URL(key, s.Required(key, "https://desk.example.com/hook"))
+	written := s.Secret("secret", "WEBHOOK_SECRET")
+	secret := strings.TrimPrefix(written, webhookSecretPrefix)
+	d := Destination{secrets: append(urlSecrets(address), secret)}
+	if secret == "" {
+		if written != "" {
+			s.Fail("secret", "secret has nothing after whsec_; %s", makeWebhookSecret)
+		}
+		return d
+	}
+	signer, err := standardwebhooks.NewWebhook(secret)
+	if err != nil {
+		s.Fail("secret", "secret must be whsec_ followed by base64; %s", makeWebhookSecret)
+	} else if len(secret) < base64.StdEncoding.EncodedLen(minWebhookKeyBytes) {
+		s.Warn("secret", "secret is shorter than %d bytes; %s", minWebhookKeyBytes, makeWebhookSecret)
+	}
+	d.sender = webhook{url: address, signer: signer}
+	return d
+}
+
+type webhookBody struct {
+	Type      Event           `json:"type"`
+	Timestamp time.Time       `json:"timestamp"`
+	Data      json.RawMessage `json:"data"`
+}
+
+func (w webhook) send(ctx context.Context, m Message) (Receipt, error) {
+	body, err := json.Marshal(webhookBody{Type: m.Event, Timestamp: m.At.UTC(), Data: m.Data})
+	if err != nil {
+		return Receipt{}, err
+	}
+	// The receiver compares this with its own clock, so it is the wall's time and fresh for each attempt.
+	signedAt := time.Now()
+	id := "msg_" + m.ID
+	signature, err := w.signer.Sign(id, signedAt, body)
+	if err != nil {
+		return Receipt{}, err
+	}
+	header := http.Header{}
+	header.Set(standardwebhooks.HeaderWebhookID, id)
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(signedAt.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	_, err = request{method: http.MethodPost, url: w.url, header: header, body: body}.do(ctx)
+	return Receipt{}, err
+}
