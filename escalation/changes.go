@@ -1,0 +1,202 @@
+package escalation
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
+
+	"github.com/recourse-svc/recourse/escalation/internal/destination"
+	"github.com/recourse-svc/recourse/internal/keys"
+)
+
+// The kinds of timeline entry.
+const (
+	entryOpened           = "opened"
+	entryNotified         = "notified"
+	entrySilenced         = "silenced"
+	entryAcknowledged     = "acknowledged"
+	entryResolved         = "resolved"
+	entryNote             = "note"
+	entryUserMessage      = "user_message"
+	entryRevealed         = "raw_revealed"
+	entryOperationCleared = "operation_cleared"
+	entryCircuitClosed    = "circuit_closed"
+	entryDeliveryFailed   = "delivery_failed"
+	entryRedelivered      = "redelivered"
+)
+
+// changes gathers the writes to incidents that a transaction has locked, so
+// that any number of them cost one round trip. An incident gets one notice at most.
+type changes struct {
+	now      time.Time
+	routed   []progress
+	resolved []timelineRow
+	timeline []timelineRow
+	events   []eventRow
+}
+
+type timelineRow struct {
+	incident     uuid.UUID
+	actor, keyID *string
+	kind, detail string
+}
+
+type eventRow struct {
+	subject     uuid.UUID
+	destination string // empty for every destination that has the subject's ticket
+	event       destination.Event
+	note        string
+	priority    int
+}
+
+// record adds a timeline entry; by is nil for Recourse itself.
+func (c *changes) record(incident uuid.UUID, by *keys.Principal, kind, detail string) timelineRow {
+	row := timelineRow{incident: incident, kind: kind, detail: detail}
+	if by != nil {
+		row.actor, row.keyID = &by.Name, &by.KeyID
+	}
+	c.timeline = append(c.timeline, row)
+	return row
+}
+
+func (c *changes) notify(p progress, n notice) {
+	to := n.to
+	if n.holders {
+		to = append(slices.Clone(to), "")
+	}
+	for _, name := range to {
+		c.events = append(c.events, eventRow{subject: p.ID, destination: name, event: n.event, note: n.note, priority: p.priority()})
+	}
+}
+
+// resolve ends an incident; by is nil if it resolves itself.
+func (c *changes) resolve(p progress, by *keys.Principal, detail string) {
+	c.resolved = append(c.resolved, c.record(p.ID, by, entryResolved, detail))
+	note := "Resolved by itself. " + detail
+	if by != nil {
+		note = "Resolved by " + destination.Label(by.Name) + "."
+	}
+	c.notify(p, notice{event: destination.Resolved, note: note, holders: true})
+}
+
+func (c *changes) apply(p progress, pl plan) {
+	if pl.resolve != "" {
+		c.resolve(p, nil, pl.resolve)
+		return
+	}
+	if pl.notice != nil {
+		c.notify(p, *pl.notice)
+		if len(pl.notice.to) > 0 {
+			c.record(p.ID, nil, entryNotified, fmt.Sprintf("%s Routed to %s.", pl.notice.note, strings.Join(pl.notice.to, ", ")))
+		}
+	}
+	if pl.silence != nil && pl.silence.ID != p.SilenceID {
+		c.record(p.ID, nil, entrySilenced, fmt.Sprintf("Silence %s by %s holds back its tickets until %s.",
+			pl.silence.ID, pl.silence.CreatedBy, pl.silence.ExpiresAt.UTC().Format(time.RFC3339)))
+	}
+	if pl.next != p.routing {
+		p.routing = pl.next
+		c.routed = append(c.routed, p)
+	}
+}
+
+// write stores the changes, with a job for each destination that has news.
+func (s *Service) write(ctx context.Context, tx pgx.Tx, c *changes) error {
+	var statements pgx.Batch
+	var destinations []string
+	if len(c.routed) > 0 {
+		c.queueRouting(&statements)
+	}
+	if len(c.resolved) > 0 {
+		c.queueResolutions(&statements)
+	}
+	if len(c.timeline) > 0 {
+		c.queueTimeline(&statements)
+	}
+	if len(c.events) > 0 {
+		c.queueDeliveries(&statements).Query(func(rows pgx.Rows) (err error) {
+			destinations, err = pgx.CollectRows(rows, pgx.RowTo[string])
+			return err
+		})
+	}
+	if statements.Len() == 0 {
+		return nil
+	}
+	if err := tx.SendBatch(ctx, &statements).Close(); err != nil {
+		return err
+	}
+	return s.wake(ctx, tx, destinations)
+}
+
+func (c *changes) queueRouting(statements *pgx.Batch) {
+	statements.Queue(`
+		UPDATE incidents SET notified_at = r.notified_at, notified_severity = r.notified_severity, steps_taken = r.steps_taken,
+			unannounced = r.unannounced, announced_at = r.announced_at, reminders = r.reminders, silence_id = r.silence_id, due_at = r.due_at
+		FROM unnest($1::uuid[], $2::timestamptz[], $3::text[], $4::int[], $5::bool[], $6::timestamptz[], $7::int[], $8::uuid[], $9::timestamptz[])
+			AS r(id, notified_at, notified_severity, steps_taken, unannounced, announced_at, reminders, silence_id, due_at)
+		WHERE incidents.id = r.id`,
+		column(c.routed, func(p progress) uuid.UUID { return p.ID }),
+		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.NotifiedAt) }),
+		column(c.routed, func(p progress) string { return string(p.NotifiedSeverity) }),
+		column(c.routed, func(p progress) int { return p.StepsTaken }),
+		column(c.routed, func(p progress) bool { return p.Unannounced }),
+		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.AnnouncedAt) }),
+		column(c.routed, func(p progress) int { return p.Reminders }),
+		column(c.routed, func(p progress) *uuid.UUID { return optionalID(p.SilenceID) }),
+		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.DueAt) }))
+}
+
+func (c *changes) queueResolutions(statements *pgx.Batch) {
+	statements.Queue(`
+		UPDATE incidents SET status = 'resolved', resolved_at = $3, resolved_by = r.actor, due_at = NULL, silence_id = NULL
+		FROM unnest($1::uuid[], $2::text[]) AS r(id, actor) WHERE incidents.id = r.id`,
+		column(c.resolved, func(r timelineRow) uuid.UUID { return r.incident }),
+		column(c.resolved, func(r timelineRow) *string { return r.actor }),
+		c.now)
+}
+
+func (c *changes) queueTimeline(statements *pgx.Batch) {
+	statements.Queue(`
+		INSERT INTO incident_timeline (incident_id, actor, key_id, kind, detail, at)
+		SELECT *, $6 FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::text[])`,
+		column(c.timeline, func(r timelineRow) uuid.UUID { return r.incident }),
+		column(c.timeline, func(r timelineRow) *string { return r.actor }),
+		column(c.timeline, func(r timelineRow) *string { return r.keyID }),
+		column(c.timeline, func(r timelineRow) string { return r.kind }),
+		column(c.timeline, func(r timelineRow) string { return r.detail }),
+		c.now)
+}
+
+// queueDeliveries numbers the rows safely, because their incidents are locked.
+// A destination that only heard of an incident in a digest holds no ticket for it.
+func (c *changes) queueDeliveries(statements *pgx.Batch) *pgx.QueuedQuery {
+	return statements.Queue(`
+		WITH wanted AS (
+			SELECT * FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::int[]) AS w(subject, destination, event, note, priority)
+		), targets AS (
+			SELECT * FROM wanted WHERE destination <> ''
+			UNION
+			SELECT w.subject, t.destination, w.event, w.note, w.priority FROM wanted w JOIN tickets t USING (subject)
+			WHERE w.destination = '' AND (t.opened_at IS NOT NULL OR EXISTS (
+				SELECT FROM deliveries d WHERE (d.subject, d.destination) = (t.subject, t.destination) AND d.status IN ('pending', 'failed')))
+		), ticketed AS (
+			INSERT INTO tickets (subject, destination) SELECT subject, destination FROM targets ON CONFLICT DO NOTHING
+		), queued AS (
+			INSERT INTO deliveries (subject, destination, event, note, priority, number, created_at, queued_at, next_attempt_at)
+			SELECT t.*, 1 + (SELECT coalesce(max(number), 0) FROM deliveries d WHERE (d.subject, d.destination) = (t.subject, t.destination)), $6, $6, $6
+			FROM targets t
+		)
+		SELECT DISTINCT destination FROM targets`,
+		column(c.events, func(e eventRow) uuid.UUID { return e.subject }),
+		column(c.events, func(e eventRow) string { return e.destination }),
+		column(c.events, func(e eventRow) string { return string(e.event) }),
+		column(c.events, func(e eventRow) string { return e.note }),
+		column(c.events, func(e eventRow) int { return e.priority }),
+		c.now)
+}

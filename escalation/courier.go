@@ -1,0 +1,204 @@
+package escalation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/riverqueue/river"
+
+	"github.com/recourse-svc/recourse/escalation/internal/destination"
+)
+
+const (
+	// shift is how long one job starts new sends. With sendTimeout it fits jobs.Timeout.
+	shift       = 8 * time.Second
+	sendTimeout = 15 * time.Second
+	// leaseTime is how long a killed process keeps others from its destination.
+	leaseTime = 30 * time.Second
+	// maxPause is the longest that a job waits for a destination's rate; the sweep ends longer waits.
+	maxPause = 2 * time.Second
+	// recordTimeout bounds the writes that must follow a send even during shutdown.
+	recordTimeout = 2 * time.Second
+)
+
+// deliverArgs wakes a destination's courier. The deliveries themselves are
+// rows, so a job that is lost, repeated or out of order does no harm.
+type deliverArgs struct {
+	Destination string `json:"destination"`
+}
+
+func (deliverArgs) Kind() string { return "deliver" }
+
+// wake adds a job for each of the destinations that this replica knows.
+func (s *Service) wake(ctx context.Context, tx pgx.Tx, destinations []string) error {
+	var jobs []river.InsertManyParams
+	for _, name := range destinations {
+		if _, known := s.config.destination(name); known {
+			jobs = append(jobs, river.InsertManyParams{Args: deliverArgs{Destination: name}, InsertOpts: &river.InsertOpts{MaxAttempts: 3}})
+		}
+	}
+	if len(jobs) == 0 {
+		return nil
+	}
+	_, err := s.jobs.Client.InsertManyTx(ctx, tx, jobs)
+	return err
+}
+
+// courier sends one destination's deliveries, one at a time, while it holds the lease.
+type courier struct {
+	*Service
+	to    destination.Destination
+	lease uuid.UUID
+}
+
+func (s *Service) work(ctx context.Context, job *river.Job[deliverArgs]) error {
+	to, known := s.config.destination(job.Args.Destination)
+	if !known {
+		return nil // a replica that knows it will wake it again, or the sweep gives up on it
+	}
+	more, err := s.deliver(ctx, to)
+	if more && err == nil {
+		return river.JobSnooze(0)
+	}
+	return err
+}
+
+// deliver sends what is due for one shift, and reports whether more may be.
+func (s *Service) deliver(ctx context.Context, to destination.Destination) (more bool, err error) {
+	c := courier{Service: s, to: to, lease: uuid.New()}
+	taken, err := s.pool.Exec(ctx, `
+		INSERT INTO destinations AS d (name, configured_at, lease_id, leased_until) VALUES ($1, recourse_now(), $2, recourse_now() + $3)
+		ON CONFLICT (name) DO UPDATE SET lease_id = excluded.lease_id, leased_until = excluded.leased_until, woken_at = DEFAULT
+		WHERE d.leased_until <= recourse_now()`, to.Name, c.lease, leaseTime)
+	if err != nil || taken.RowsAffected() == 0 {
+		return false, err
+	}
+	defer c.release(ctx)
+	for end := time.Now().Add(shift); time.Now().Before(end); {
+		if more, err = c.step(ctx); !more || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (c courier) release(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	defer cancel()
+	// If this fails, the lease runs out by itself.
+	_, _ = c.pool.Exec(ctx, `UPDATE destinations SET lease_id = NULL, leased_until = DEFAULT WHERE name = $1 AND lease_id = $2`, c.to.Name, c.lease)
+}
+
+// step does the next thing that is due, and reports whether there was one.
+func (c courier) step(ctx context.Context) (bool, error) {
+	var now, notBefore time.Time
+	err := c.pool.QueryRow(ctx, `
+		UPDATE destinations SET leased_until = recourse_now() + $3 WHERE name = $1 AND lease_id = $2
+		RETURNING recourse_now(), not_before`, c.to.Name, c.lease, leaseTime).Scan(&now, &notBefore)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil // another courier took over
+	}
+	if err != nil {
+		return false, err
+	}
+	next, found, err := c.next(ctx, now)
+	switch wait := notBefore.Sub(now); {
+	case err != nil || !found || wait > maxPause:
+		return false, err
+	case !next.opened && !next.event.Alerts():
+		return true, c.skipOrphans(ctx)
+	case wait > 0:
+		pause(ctx, wait)
+		return true, ctx.Err()
+	case !next.opened && !next.digest && next.attempts == 0:
+		if folded, err := c.foldIfFlooded(ctx, now); folded || err != nil {
+			return true, err
+		}
+	}
+	return true, c.attempt(ctx, next, now)
+}
+
+// parcel is a delivery that is due, with the state of its ticket.
+type parcel struct {
+	id, subject         uuid.UUID
+	event               destination.Event
+	note                string
+	attempts            int
+	createdAt, queuedAt time.Time
+
+	digest, opened, tried bool
+	reference             string
+	refresh               bool // sent before, and due again so that it stays
+}
+
+const parcelColumns = `d.id, d.subject, d.event, d.note, d.attempts, d.created_at, d.queued_at,
+	t.digest, t.opened_at IS NOT NULL, t.tried_at IS NOT NULL, t.reference, d.status <> 'pending'`
+
+// isHead holds for a pending delivery d that no earlier one of its ticket holds up.
+const isHead = `d.status = 'pending' AND NOT EXISTS (
+	SELECT FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination) AND e.number < d.number AND e.status = 'pending')`
+
+// isLast holds for a ticket's latest delivery d, once it has had its turn.
+const isLast = `d.status <> 'pending' AND NOT EXISTS (
+	SELECT FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination) AND (e.number > d.number OR e.status = 'pending'))`
+
+func (c courier) next(ctx context.Context, now time.Time) (parcel, bool, error) {
+	var p parcel
+	// First attempts come first, so that deliveries which keep timing out hold up no others.
+	err := c.pool.QueryRow(ctx, `
+		(SELECT `+parcelColumns+` FROM deliveries d JOIN tickets t USING (subject, destination)
+		 WHERE d.destination = $1 AND d.next_attempt_at <= $2 AND `+isHead+`
+		 ORDER BY d.attempts > 0, CASE d.attempts WHEN 0 THEN d.priority END DESC, d.next_attempt_at, d.subject LIMIT 1)
+		UNION ALL
+		(SELECT `+parcelColumns+` FROM tickets t JOIN deliveries d USING (subject, destination)
+		 WHERE t.destination = $1 AND t.refresh_at <= $2 AND `+isLast+` ORDER BY t.refresh_at LIMIT 1)
+		LIMIT 1`, c.to.Name, now).
+		Scan(&p.id, &p.subject, &p.event, &p.note, &p.attempts, &p.createdAt, &p.queuedAt, &p.digest, &p.opened, &p.tried, &p.reference, &p.refresh)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return p, false, nil
+	}
+	return p, err == nil, err
+}
+
+// skipOrphans passes over the acknowledgements and resolutions of tickets that were never opened.
+func (c courier) skipOrphans(ctx context.Context) error {
+	_, err := c.pool.Exec(ctx, `
+		UPDATE deliveries d SET status = 'skipped' FROM tickets t
+		WHERE (t.subject, t.destination) = (d.subject, d.destination) AND d.destination = $1 AND t.opened_at IS NULL AND NOT d.alerts AND `+isHead,
+		c.to.Name)
+	return err
+}
+
+// message returns the parcel as it stands now, with the incident's present count.
+func (c courier) message(ctx context.Context, p parcel) (destination.Message, error) {
+	m := destination.Message{ID: p.id.String(), Event: p.event, At: p.createdAt, Status: p.note, Reference: p.reference, Tried: p.tried}
+	if p.digest {
+		return m, c.describeDigest(ctx, &m, p.subject)
+	}
+	if !p.opened && p.event == destination.Updated {
+		m.Event = destination.Opened // it is news to this destination
+	}
+	incident, err := c.load(ctx, p.subject, briefDetail)
+	if err != nil {
+		return m, fmt.Errorf("load incident %s: %w", p.subject, err)
+	}
+	c.config.describeIncident(&m, incident)
+	return m, nil
+}
+
+func send(ctx context.Context, to destination.Destination, m destination.Message) (destination.Receipt, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	return to.Send(ctx, m)
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

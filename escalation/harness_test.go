@@ -1,0 +1,343 @@
+package escalation
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/prometheus/client_golang/prometheus"
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/recourse-svc/recourse/internal/jobs"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres/pgtest"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+const publicURL = "https://recourse.example.com"
+
+var (
+	onCall        = keys.Principal{KeyID: "key-1", Name: "night shift", Role: keys.OnCall}
+	caller        = keys.Principal{KeyID: "key-2", Name: "agent", Role: keys.Caller}
+	webhookSecret = "whsec_" + base64.StdEncoding.EncodeToString(bytes.Repeat([]byte("key"), 10))
+	secretKey     = keys.NewSecret()
+)
+
+// outage is an escalation for tests to vary.
+func outage() Escalation {
+	return Escalation{
+		Tool: "fetch_invoice", Entry: "http.503", Reason: ReasonRetryCap, Severity: registry.Medium, Category: registry.Overloaded,
+		UserRequest: "Show my last invoice", SanitizedError: "status: 503", Explanation: "The service is overloaded.",
+	}
+}
+
+func with(change func(*Escalation)) Escalation {
+	e := outage()
+	change(&e)
+	return e
+}
+
+func parse(text string, environment map[string]string) (Config, error) {
+	var file struct{ Destinations, Routes yaml.Node }
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		return Config{}, err
+	}
+	return ParseConfig("recourse.yaml", &file.Destinations, &file.Routes, func(name string) string { return environment[name] })
+}
+
+// world is a service on a database of its own. Its queue is not started: settle does the work instead.
+type world struct {
+	*Service
+	t           testing.TB
+	db          *pgtest.DB
+	desk, pager *receiver
+	log         *logBuffer
+	gatherer    *prometheus.Registry
+}
+
+const twoWebhooks = `
+destinations:
+  desk: {type: webhook, url: "${DESK}", secret: "${SECRET}"}
+  pager: {type: webhook, url: "${PAGER}", secret: "${SECRET}"}
+`
+
+const deskOnly = twoWebhooks + "routes: [{to: [desk]}]"
+
+func newWorld(t testing.TB, config string) *world {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
+	w := &world{t: t, db: pgtest.New(t), desk: newReceiver(t), pager: newReceiver(t)}
+	return w.replica(config)
+}
+
+// replica returns another service on the same database.
+func (w *world) replica(config string) *world {
+	r := *w
+	r.log, r.gatherer = &logBuffer{}, prometheus.NewRegistry()
+	logger := slog.New(slog.NewTextHandler(r.log, nil))
+	var err error
+	options := Options{Pool: w.db.Pool, PublicURL: publicURL + "/", Logger: logger, Metrics: r.gatherer}
+	options.Config, err = parse(config, map[string]string{"DESK": w.desk.url, "PAGER": w.pager.url, "SECRET": webhookSecret})
+	w.must(err)
+	options.Jobs, err = jobs.New(w.db.Pool, logger)
+	w.must(err)
+	options.Sealer, err = keys.NewSealer(secretKey)
+	w.must(err)
+	r.Service, err = New(options)
+	w.must(err)
+	return &r
+}
+
+// start runs the queue and the sweep, as the server does.
+func (w *world) start() {
+	ctx, stop := context.WithCancel(context.Background())
+	w.must(w.jobs.Client.Start(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { w.Run(ctx) })
+	w.t.Cleanup(func() {
+		stop()
+		running.Wait()
+		<-w.jobs.Client.Stopped()
+	})
+}
+
+func (w *world) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func (w *world) tryRaise(batch ...Escalation) (ids []uuid.UUID, err error) {
+	err = w.transact(w.t.Context(), func(tx pgx.Tx, now time.Time) error {
+		ids, err = w.Raise(w.t.Context(), tx, now, batch)
+		return err
+	})
+	return ids, err
+}
+
+func (w *world) raiseAll(batch ...Escalation) []uuid.UUID {
+	w.t.Helper()
+	ids, err := w.tryRaise(batch...)
+	w.must(err)
+	return ids
+}
+
+func (w *world) raiseOne(e Escalation) uuid.UUID {
+	w.t.Helper()
+	return w.raiseAll(e)[0]
+}
+
+// settle does all that is due.
+func (w *world) settle() {
+	w.t.Helper()
+	w.must(w.sweep(w.t.Context()))
+	for _, to := range w.config.destinations {
+		for more := true; more; {
+			var err error
+			more, err = w.deliver(w.t.Context(), to)
+			w.must(err)
+		}
+	}
+}
+
+// after moves the clock, and settles.
+func (w *world) after(d time.Duration) {
+	w.t.Helper()
+	w.db.Advance(d)
+	w.settle()
+}
+
+func (w *world) get(id uuid.UUID) Incident {
+	w.t.Helper()
+	return w.ok(w.Get(w.t.Context(), onCall, id))
+}
+
+func (w *world) ok(incident Incident, err error) Incident {
+	w.t.Helper()
+	w.must(err)
+	return incident
+}
+
+func (w *world) acknowledge(id uuid.UUID) { w.ok(w.Acknowledge(w.t.Context(), onCall, id, "")) }
+func (w *world) resolve(id uuid.UUID)     { w.ok(w.Resolve(w.t.Context(), onCall, id, Resolution{})) }
+
+// metric returns the sum of a metric's series that have all the label values.
+func (w *world) metric(name string, values ...string) (sum float64) {
+	families, err := w.gatherer.Gather()
+	w.must(err)
+	for _, family := range families {
+		for _, series := range family.GetMetric() {
+			matched := 0
+			for _, label := range series.GetLabel() {
+				if slices.Contains(values, label.GetValue()) {
+					matched++
+				}
+			}
+			if family.GetName() == name && matched == len(values) {
+				sum += series.GetCounter().GetValue() + series.GetGauge().GetValue()
+			}
+		}
+	}
+	return sum
+}
+
+func kinds(i Incident) []string {
+	return column(i.Timeline, func(e TimelineEntry) string { return e.Kind })
+}
+
+func statuses(i Incident) []string {
+	return column(i.Deliveries, func(d Delivery) string { return d.Status })
+}
+
+func equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Fatalf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func contains(t testing.TB, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// refusal returns the status of a problem, or 0 for anything else.
+func refusal[T any](_ T, err error) int {
+	if refused, ok := errors.AsType[*problem.Error](err); ok {
+		return refused.Status
+	}
+	return 0
+}
+
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (b *logBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
+}
+
+func (b *logBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
+}
+
+// receiver is a webhook endpoint that checks signatures with the official library.
+type receiver struct {
+	t   testing.TB
+	url string
+
+	mu       sync.Mutex
+	override http.HandlerFunc
+	ids      []string // of every request
+	accepted []hook
+}
+
+type hook struct {
+	Type string
+	Data json.RawMessage
+	body string
+}
+
+func newReceiver(t testing.TB) *receiver {
+	r := &receiver{t: t}
+	server := httptest.NewServer(r)
+	t.Cleanup(server.Close)
+	r.url = server.URL + "/hook/" + strings.Repeat("path7", 4)
+	return r
+}
+
+func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	body, _ := io.ReadAll(request.Body)
+	verifier, _ := standardwebhooks.NewWebhook(webhookSecret)
+	h := hook{body: string(body)}
+	if err := errors.Join(verifier.Verify(body, request.Header), json.Unmarshal(body, &h)); err != nil {
+		r.t.Errorf("bad webhook: %v", err)
+	}
+	r.mu.Lock()
+	override := r.override
+	r.ids = append(r.ids, request.Header.Get("webhook-id"))
+	if override == nil {
+		r.accepted = append(r.accepted, h)
+	}
+	r.mu.Unlock()
+	if override != nil {
+		override(w, request)
+	}
+}
+
+// answer replaces acceptance with handler, until it is called with nil.
+func (r *receiver) answer(handler http.HandlerFunc) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.override = handler
+}
+
+func (r *receiver) refuse(status int) {
+	r.answer(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) })
+}
+
+func (r *receiver) requests() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.ids)
+}
+
+func (r *receiver) hooks() []hook {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.accepted)
+}
+
+// expect checks all the events accepted so far, named without "incident.".
+func (r *receiver) expect(events ...string) {
+	r.t.Helper()
+	got := column(r.hooks(), func(h hook) string { return strings.TrimPrefix(h.Type, "incident.") })
+	equal(r.t, "events", got, append([]string{}, events...))
+}
+
+func lastData[T any](r *receiver) (data T) {
+	r.t.Helper()
+	hooks := r.hooks()
+	if err := json.Unmarshal(hooks[len(hooks)-1].Data, &data); err != nil {
+		r.t.Fatal(err)
+	}
+	return data
+}

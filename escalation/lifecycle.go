@@ -1,0 +1,204 @@
+package escalation
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation/internal/destination"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// maxWritten is the most characters that a note, a comment or a user message may have.
+const maxWritten = 2000
+
+// edit runs change on an incident that p may act on, under its lock.
+func (s *Service) edit(ctx context.Context, p keys.Principal, id uuid.UUID, change func(pgx.Tx, progress, *changes) error) error {
+	if err := p.Require(keys.OnCall); err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx pgx.Tx, now time.Time) error {
+		rows, _ := tx.Query(ctx, `SELECT `+progressColumns+` FROM incidents WHERE id = $1 FOR NO KEY UPDATE`, id)
+		incident, err := pgx.CollectOneRow(rows, scanProgress)
+		if errors.Is(err, pgx.ErrNoRows) || err == nil && !p.Sees(incident.Tenant) {
+			return notFound(id)
+		}
+		if err != nil {
+			return err
+		}
+		out := &changes{now: now}
+		if err := change(tx, incident, out); err != nil {
+			return err
+		}
+		return s.write(ctx, tx, out)
+	})
+}
+
+// update is edit, followed by Get.
+func (s *Service) update(ctx context.Context, p keys.Principal, id uuid.UUID, change func(pgx.Tx, progress, *changes) error) (Incident, error) {
+	if err := s.edit(ctx, p, id, change); err != nil {
+		return Incident{}, err
+	}
+	return s.Get(ctx, p, id)
+}
+
+// written checks and sanitizes what a person wrote. It refuses rather than cuts.
+func written(field, text string) (string, error) {
+	if err := checkLength(field, text); err != nil {
+		return "", err
+	}
+	return strings.TrimSpace(sanitize.Prose(text, sanitize.MaxBytes)), nil
+}
+
+func checkLength(field, text string) error {
+	if length := utf8.RuneCountInString(text); length > maxWritten {
+		return problem.Invalid("%s has %d characters; shorten it to %d", field, length, maxWritten)
+	}
+	return nil
+}
+
+// Acknowledge says that p is on it, which stops the route's further steps. A repeat only adds its note.
+func (s *Service) Acknowledge(ctx context.Context, p keys.Principal, id uuid.UUID, note string) (Incident, error) {
+	return s.update(ctx, p, id, func(tx pgx.Tx, incident progress, out *changes) error {
+		note, err := written("note", note)
+		switch {
+		case err != nil:
+			return err
+		case incident.Status == Resolved:
+			return problem.Conflict("this incident is resolved, so there is nothing to acknowledge; if the fault returns, a new one opens")
+		case incident.Status == Acknowledged:
+			out.noteIfAny(id, &p, note)
+			return nil
+		}
+		out.record(id, &p, entryAcknowledged, note)
+		out.notify(incident, notice{event: destination.Acknowledged, note: "Acknowledged by " + destination.Label(p.Name) + ".", holders: true})
+		if incident.NotifiedAt.IsZero() {
+			// A person knows, so the ticket that was waiting is no longer needed.
+			incident.NotifiedAt, incident.AnnouncedAt, incident.Unannounced = out.now, out.now, false
+			incident.NotifiedSeverity = registry.Severity(incident.Severity)
+			out.routed = append(out.routed, incident)
+		}
+		_, err = tx.Exec(ctx, `UPDATE incidents SET status = 'acknowledged', acknowledged_at = $2, acknowledged_by = $3 WHERE id = $1`, id, out.now, p.Name)
+		return err
+	})
+}
+
+func (c *changes) noteIfAny(id uuid.UUID, by *keys.Principal, note string) {
+	if note != "" {
+		c.record(id, by, entryNote, note)
+	}
+}
+
+// Resolution is a person's word that an incident is over.
+type Resolution struct {
+	Note string `json:"note"`
+	// ClearOperations clears all that still await review. An incident with
+	// several operations needs it, since one may have arrived unseen.
+	ClearOperations bool `json:"clear_operations"`
+}
+
+// Resolve ends an incident and its tickets. A repeat only adds its note.
+func (s *Service) Resolve(ctx context.Context, p keys.Principal, id uuid.UUID, r Resolution) (Incident, error) {
+	return s.update(ctx, p, id, func(tx pgx.Tx, incident progress, out *changes) error {
+		note, err := written("note", r.Note)
+		if err != nil {
+			return err
+		}
+		if incident.Status == Resolved {
+			out.noteIfAny(id, &p, note)
+			return nil
+		}
+		if incident.AwaitsReview {
+			if err := clearAllOperations(ctx, tx, p, id, r.ClearOperations, out); err != nil {
+				return err
+			}
+		}
+		out.resolve(incident, &p, note)
+		return nil
+	})
+}
+
+// AddNote writes on the timeline, also of a resolved incident.
+func (s *Service) AddNote(ctx context.Context, p keys.Principal, id uuid.UUID, text string) (Incident, error) {
+	return s.update(ctx, p, id, func(_ pgx.Tx, _ progress, out *changes) error {
+		note, err := written("text", text)
+		if err == nil && note == "" {
+			return problem.Invalid("text is empty; write the note there")
+		}
+		out.noteIfAny(id, &p, note)
+		return err
+	})
+}
+
+// SetUserMessage approves or rejects the user message, or keeps it as a draft.
+// With a text it replaces the wording; a text without a status is approved.
+func (s *Service) SetUserMessage(ctx context.Context, p keys.Principal, id uuid.UUID, m UserMessage) (Incident, error) {
+	return s.update(ctx, p, id, func(tx pgx.Tx, _ progress, out *changes) error {
+		var current string
+		if err := tx.QueryRow(ctx, `SELECT user_message FROM incidents WHERE id = $1`, id).Scan(&current); err != nil {
+			return err
+		}
+		status, text, err := m.over(current)
+		if err != nil {
+			return err
+		}
+		out.record(id, &p, entryUserMessage, strings.TrimSuffix(string(status)+": "+text, ": "))
+		_, err = tx.Exec(ctx, `UPDATE incidents SET user_message_status = $2, user_message = $3 WHERE id = $1`, id, status, text)
+		return err
+	})
+}
+
+// over returns the status and text that result from applying m to the current text.
+func (m UserMessage) over(current string) (MessageStatus, string, error) {
+	status, text := MessageStatus(strings.ToLower(string(m.Status))), current
+	if m.Text != nil {
+		if err := checkLength("text", *m.Text); err != nil {
+			return "", "", err
+		}
+		// A person chose these words for users, so a support address or a phone number stays.
+		text = strings.TrimSpace(destination.Printable(sanitize.Secrets(*m.Text)))
+		if status == "" {
+			status = MessageApproved
+		}
+	}
+	switch {
+	case status != MessageApproved && status != MessageRejected && status != MessageDraft:
+		return "", "", problem.Invalid("status must be approved, rejected or draft")
+	case text == "" && status != MessageRejected:
+		return "", "", problem.Invalid("text is empty or there is no draft; write the message in text")
+	}
+	return status, text, nil
+}
+
+// Reveal returns the first occurrence's request as it was posted, and records who saw it.
+func (s *Service) Reveal(ctx context.Context, p keys.Principal, id uuid.UUID) (json.RawMessage, error) {
+	var raw []byte
+	err := s.edit(ctx, p, id, func(tx pgx.Tx, _ progress, out *changes) error {
+		var sealed []byte
+		err := tx.QueryRow(ctx, `SELECT raw FROM incidents WHERE id = $1`, id).Scan(&sealed)
+		if err != nil {
+			return err
+		}
+		if len(sealed) == 0 {
+			return problem.New(http.StatusNotFound, "no_raw_payload", "this incident did not come from a reported error, so it has no raw payload")
+		}
+		out.record(id, &p, entryRevealed, "")
+		raw, err = s.sealer.Open(sealed)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.logger.InfoContext(ctx, "raw payload revealed", "incident", id, "key_id", p.KeyID, "key_name", p.Name)
+	return raw, nil
+}

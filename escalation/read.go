@@ -1,0 +1,211 @@
+package escalation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation/internal/route"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+// How many timeline entries, deliveries and operations come with an incident.
+const (
+	fullDetail  = 1000
+	briefDetail = 20
+)
+
+// $1 bounds each of the incident's lists.
+const selectIncidents = `
+	SELECT id, status, severity, tenant, tool, reason, category, nullif(entry, '') AS entry, fingerprint, overflow, occurrences,
+		opened_at, last_seen_at, acknowledged_at, acknowledged_by, resolved_at, resolved_by,
+		user_request, sanitized_error, explanation, runbook AS runbook_url, interpretation_id, raw IS NOT NULL AS has_raw, silence_id,
+		json_build_object('status', user_message_status, 'text', nullif(user_message, '')) AS user_message,
+		CASE WHEN status = 'open' AND NOT EXISTS (SELECT FROM tickets WHERE subject = i.id) THEN '' END AS no_ticket_because,
+		(SELECT count(*) FROM incident_operations WHERE incident_id = i.id AND cleared_at IS NULL) AS pending_operations,
+		(SELECT coalesce(json_agg(o ORDER BY o.id), '[]') FROM (
+			SELECT * FROM incident_operations WHERE incident_id = i.id AND cleared_at IS NULL ORDER BY id LIMIT $1) o) AS operations,
+		(SELECT coalesce(json_agg(e ORDER BY e.id), '[]') FROM (
+			SELECT * FROM incident_timeline WHERE incident_id = i.id ORDER BY id DESC LIMIT $1) e) AS timeline,
+		(SELECT coalesce(json_agg(d ORDER BY d.created_at, d.destination, d.number), '[]') FROM (
+			SELECT d.id, d.destination, d.number, d.event, d.status, d.attempts, d.last_error, d.created_at, d.sent_at,
+				CASE d.status WHEN 'pending' THEN d.next_attempt_at END AS next_attempt_at, nullif(t.url, '') AS ticket_url
+			FROM deliveries d JOIN tickets t USING (subject, destination)
+			WHERE d.subject = ANY (i.id || ARRAY(SELECT digest_id FROM deliveries WHERE subject = i.id AND digest_id IS NOT NULL))
+			ORDER BY d.created_at DESC LIMIT $1) d) AS deliveries
+	FROM incidents i`
+
+func notFound(id uuid.UUID) error { return problem.NotFound("there is no incident %s", id) }
+
+// Get returns everything on an incident.
+func (s *Service) Get(ctx context.Context, p keys.Principal, id uuid.UUID) (Incident, error) {
+	if err := p.Require(keys.OnCall); err != nil {
+		return Incident{}, err
+	}
+	incident, err := s.load(ctx, id, fullDetail)
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && !p.Sees(incident.Tenant) {
+		return Incident{}, notFound(id)
+	}
+	return incident, err
+}
+
+func (s *Service) load(ctx context.Context, id uuid.UUID, detail int) (Incident, error) {
+	rows, _ := s.pool.Query(ctx, selectIncidents+` WHERE id = $2`, detail, id)
+	return pgx.CollectOneRow(rows, s.scanIncident)
+}
+
+func (s *Service) scanIncident(row pgx.CollectableRow) (Incident, error) {
+	i, err := pgx.RowToStructByName[Incident](row)
+	if err != nil {
+		return i, err
+	}
+	i.URL, i.Title = s.incidentURL(i.ID), title(i)
+	if webAddress(i.RunbookURL) == "" {
+		i.RunbookURL = s.publicURL + "/runbooks/" + url.PathEscape(i.RunbookURL)
+	}
+	if i.NoTicketBecause != nil {
+		i.NoTicketBecause = new(s.whyNoTicket(i))
+	}
+	inUTC(&i.OpenedAt, &i.LastSeenAt, i.AcknowledgedAt, i.ResolvedAt)
+	for n := range i.Timeline {
+		inUTC(&i.Timeline[n].At)
+	}
+	for n := range i.Deliveries {
+		inUTC(&i.Deliveries[n].CreatedAt, i.Deliveries[n].NextAttemptAt, i.Deliveries[n].SentAt)
+	}
+	for n := range i.Operations {
+		inUTC(&i.Operations[n].ArrivedAt)
+	}
+	return i, nil
+}
+
+func (s *Service) incidentURL(id uuid.UUID) string { return s.publicURL + "/incidents/" + id.String() }
+
+// webAddress returns text if it is safe as a link's target, else "".
+func webAddress(text string) string {
+	if parsed, err := url.Parse(text); err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return ""
+	}
+	return storable(text)
+}
+
+func (s *Service) whyNoTicket(i Incident) string {
+	r, found := s.rules.routes.Find(route.Subject{
+		Severity: string(i.Severity), Tool: i.Tool, Tenant: i.Tenant, Category: string(i.Category), Reason: i.Reason,
+	})
+	switch {
+	case len(s.config.destinations) == 0:
+		return "No destinations are configured."
+	case !found:
+		return "No route matches it."
+	case i.SilenceID != nil:
+		return "A silence holds its tickets back."
+	case len(r.To) == 0:
+		return "Its route names no destination."
+	case describeWait(r) != "":
+		return "Its route waits for " + describeWait(r) + "."
+	}
+	return "It opened before its route was configured."
+}
+
+func inUTC(times ...*time.Time) {
+	for _, t := range times {
+		if t != nil {
+			*t = t.UTC()
+		}
+	}
+}
+
+// GetForCaller returns the incident's status, and its user message once a person has approved it.
+func (s *Service) GetForCaller(ctx context.Context, p keys.Principal, id uuid.UUID) (CallerView, error) {
+	if err := p.Require(keys.Caller); err != nil {
+		return CallerView{}, err
+	}
+	view := CallerView{ID: id, UserMessage: UserMessage{Status: MessageNone}}
+	var tenant string
+	err := s.pool.QueryRow(ctx, `SELECT tenant, status, CASE user_message_status WHEN 'approved' THEN user_message END FROM incidents WHERE id = $1`, id).
+		Scan(&tenant, &view.Status, &view.UserMessage.Text)
+	if errors.Is(err, pgx.ErrNoRows) || err == nil && !p.Sees(tenant) {
+		return CallerView{}, notFound(id)
+	}
+	if view.UserMessage.Text != nil {
+		view.UserMessage.Status = MessageApproved
+	}
+	return view, err
+}
+
+// Filter narrows a list of incidents. Empty members match all.
+type Filter struct {
+	// Status is a status, or "unresolved" for open and acknowledged together.
+	Status                                   string
+	Tool, Severity, Tenant, Reason, Category string
+}
+
+const unresolved = "unresolved"
+
+// where returns the filter as SQL, with its arguments appended to args. Only
+// the conditions in use appear, so that each combination gets its own plan.
+func (f Filter) where(p keys.Principal, args ...any) (string, []any, error) {
+	tenant, tenantErr := p.ActAs(f.Tenant)
+	status, severity, reason, category := strings.ToLower(f.Status), strings.ToLower(f.Severity), strings.ToLower(f.Reason), strings.ToLower(f.Category)
+	err := cmp.Or(p.Require(keys.OnCall), tenantErr, problem.CheckName("tool", f.Tool), checkChoices(severity, category, reason),
+		checkChoice("status", status, []string{string(Open), string(Acknowledged), string(Resolved), unresolved}))
+	if err != nil {
+		return "", nil, err
+	}
+	where := " WHERE true"
+	if status == unresolved {
+		where, status = " WHERE status IN ('open', 'acknowledged')", ""
+	}
+	for _, condition := range [][2]string{
+		{"status", status}, {"tenant", tenant}, {"tool", f.Tool}, {"severity", severity}, {"reason", reason}, {"category", category},
+	} {
+		if name, value := condition[0], condition[1]; value != "" {
+			args = append(args, value)
+			where += " AND " + name + " = $" + strconv.Itoa(len(args))
+		}
+	}
+	return where, args, nil
+}
+
+// List returns incidents, newest first, each with the latest few of its timeline and deliveries.
+func (s *Service) List(ctx context.Context, p keys.Principal, f Filter, r page.Request) (page.List[Incident], error) {
+	before, cursorErr := r.Before()
+	where, args, err := f.where(p, briefDetail, before, r.Size()+1)
+	if err := cmp.Or(err, cursorErr); err != nil {
+		return page.List[Incident]{}, err
+	}
+	rows, _ := s.pool.Query(ctx, selectIncidents+where+` AND id < $2 ORDER BY id DESC LIMIT $3`, args...)
+	incidents, err := pgx.CollectRows(rows, s.scanIncident)
+	return page.Of(r, incidents, func(i Incident) string { return i.ID.String() }), err
+}
+
+// Counts is the number of incidents in each status.
+type Counts struct {
+	Open         int `json:"open"`
+	Acknowledged int `json:"acknowledged"`
+	Resolved     int `json:"resolved"`
+}
+
+// Count counts the incidents that pass the filter, whatever its Status.
+func (s *Service) Count(ctx context.Context, p keys.Principal, f Filter) (Counts, error) {
+	f.Status = ""
+	where, args, err := f.where(p)
+	if err != nil {
+		return Counts{}, err
+	}
+	var c Counts
+	err = s.pool.QueryRow(ctx, `
+		SELECT count(*) FILTER (WHERE status = 'open'), count(*) FILTER (WHERE status = 'acknowledged'), count(*) FILTER (WHERE status = 'resolved')
+		FROM incidents`+where, args...).Scan(&c.Open, &c.Acknowledged, &c.Resolved)
+	return c, err
+}

@@ -1,0 +1,179 @@
+package escalation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation/internal/route"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+const (
+	// maxSilence keeps a forgotten silence from hiding outages for good.
+	maxSilence = 30 * 24 * time.Hour
+	// maxActiveSilences bounds, for each tenant, what a verdict's transaction may have to read.
+	maxActiveSilences = 500
+)
+
+// Matcher selects incidents. Empty members match all. Tool and Entry may end in "*".
+type Matcher struct {
+	Tenant   string `json:"tenant,omitempty"`
+	Tool     string `json:"tool,omitempty"`
+	Severity string `json:"severity,omitempty"`
+	Category string `json:"category,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Entry    string `json:"entry,omitempty"`
+}
+
+// Silence holds back the tickets of matching incidents until it expires. The
+// incidents are recorded as ever, and tickets that exist are still resolved.
+type Silence struct {
+	ID        uuid.UUID `json:"id"`
+	Match     Matcher   `json:"match"`
+	Comment   string    `json:"comment"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at"`
+	EndedBy   *string   `json:"ended_by"` // who ended it early
+	Active    bool      `json:"active"`
+}
+
+// SilenceRequest asks for a silence. It gives either Duration or ExpiresAt.
+type SilenceRequest struct {
+	Match     Matcher    `json:"match"`
+	Duration  string     `json:"duration,omitempty"` // such as "2h"
+	ExpiresAt *time.Time `json:"expires_at,omitempty"`
+	Comment   string     `json:"comment"`
+}
+
+// silencing returns the matching silence that lasts longest, or nil.
+func silencing(silences []Silence, p progress) *Silence {
+	var longest *Silence
+	for i, silence := range silences {
+		if silence.Match.matches(p) && (longest == nil || silence.ExpiresAt.After(longest.ExpiresAt)) {
+			longest = &silences[i]
+		}
+	}
+	return longest
+}
+
+func (m Matcher) matches(p progress) bool {
+	fits := func(pattern, value string) bool { return pattern == "" || route.Fits(pattern, value) }
+	// A tenant is never a pattern: a key bound to "a*" must not silence tenant "ab".
+	return (m.Tenant == "" || m.Tenant == p.Tenant) && fits(m.Tool, p.Tool) && fits(m.Entry, p.Entry) &&
+		fits(m.Severity, p.Severity) && fits(m.Category, p.Category) && fits(m.Reason, p.Reason)
+}
+
+func (m Matcher) checked(p keys.Principal) (Matcher, error) {
+	var tenantErr error
+	m.Tenant, tenantErr = p.ActAs(m.Tenant)
+	m.Severity, m.Category, m.Reason = strings.ToLower(m.Severity), strings.ToLower(m.Category), strings.ToLower(m.Reason)
+	if m == (Matcher{}) {
+		return m, problem.Invalid(`match is empty; give a tenant, tool, severity, category, reason or entry, or "tool": "*" to silence everything`)
+	}
+	return m, cmp.Or(tenantErr, problem.CheckName("match.tool", m.Tool), problem.CheckName("match.entry", m.Entry),
+		checkChoices(m.Severity, m.Category, m.Reason))
+}
+
+func (r SilenceRequest) expiry(now time.Time) (time.Time, error) {
+	if (r.Duration == "") == (r.ExpiresAt == nil) {
+		return time.Time{}, problem.Invalid(`give either duration, such as "2h", or expires_at`)
+	}
+	if r.ExpiresAt == nil {
+		duration, err := time.ParseDuration(r.Duration)
+		if err != nil {
+			return time.Time{}, problem.Invalid(`duration must be a length of time with a unit, such as "30m" or "48h"`)
+		}
+		r.ExpiresAt = new(now.Add(duration))
+	}
+	if left := r.ExpiresAt.Sub(now); left <= 0 || left > maxSilence {
+		return time.Time{}, problem.Invalid("duration or expires_at must end the silence within the next 30 days")
+	}
+	return *r.ExpiresAt, nil
+}
+
+const silenceColumns = `id, match, comment, created_by, created_at, expires_at, ended_by, ended_by IS NULL AND expires_at > recourse_now()`
+
+func scanSilence(row pgx.CollectableRow) (Silence, error) {
+	silence, err := pgx.RowToStructByPos[Silence](row)
+	inUTC(&silence.CreatedAt, &silence.ExpiresAt)
+	return silence, err
+}
+
+func activeSilences(ctx context.Context, tx pgx.Tx, now time.Time, tenants []string) ([]Silence, error) {
+	rows, _ := tx.Query(ctx, `SELECT `+silenceColumns+` FROM silences
+		WHERE expires_at > $1 AND ended_by IS NULL AND (tenant = '' OR tenant = ANY($2))`, now, tenants)
+	return pgx.CollectRows(rows, scanSilence)
+}
+
+// CreateSilence starts a silence. That of a key bound to a tenant covers only that tenant.
+func (s *Service) CreateSilence(ctx context.Context, p keys.Principal, r SilenceRequest) (Silence, error) {
+	match, matchErr := r.Match.checked(p)
+	comment, commentErr := written("comment", r.Comment)
+	if err := cmp.Or(p.Require(keys.OnCall), matchErr, commentErr); err != nil {
+		return Silence{}, err
+	}
+	var silence Silence
+	err := s.transact(ctx, func(tx pgx.Tx, now time.Time) error {
+		expiresAt, err := r.expiry(now)
+		if err != nil {
+			return err
+		}
+		rows, _ := tx.Query(ctx, `
+			INSERT INTO silences (id, tenant, match, comment, created_by, created_at, expires_at)
+			SELECT $1, $2, $3, $4, $5, $6, $7 WHERE (SELECT count(*) FROM silences WHERE tenant = $2 AND expires_at > $6) < $8
+			RETURNING `+silenceColumns, uuid.Must(uuid.NewV7()), match.Tenant, match, comment, p.Name, now, expiresAt, maxActiveSilences)
+		silence, err = pgx.CollectOneRow(rows, scanSilence)
+		return err
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Silence{}, problem.Conflict("%d silences are active already; end some, or use a wider match", maxActiveSilences)
+	}
+	return silence, err
+}
+
+// Silences lists the active silences, or all of them, newest first.
+func (s *Service) Silences(ctx context.Context, p keys.Principal, includeExpired bool, r page.Request) (page.List[Silence], error) {
+	before, err := r.Before()
+	if err := cmp.Or(p.Require(keys.OnCall), err); err != nil {
+		return page.List[Silence]{}, err
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT `+silenceColumns+` FROM silences
+		WHERE $1 IN ('', tenant) AND ($2 OR expires_at > recourse_now()) AND id < $3 ORDER BY id DESC LIMIT $4`,
+		p.Tenant, includeExpired, before, r.Size()+1)
+	silences, err := pgx.CollectRows(rows, scanSilence)
+	return page.Of(r, silences, func(s Silence) string { return s.ID.String() }), err
+}
+
+// GetSilence returns one silence, active or not.
+func (s *Service) GetSilence(ctx context.Context, p keys.Principal, id uuid.UUID) (Silence, error) {
+	if err := p.Require(keys.OnCall); err != nil {
+		return Silence{}, err
+	}
+	rows, _ := s.pool.Query(ctx, `SELECT `+silenceColumns+` FROM silences WHERE id = $1 AND $2 IN ('', tenant)`, id, p.Tenant)
+	silence, err := pgx.CollectOneRow(rows, scanSilence)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Silence{}, problem.NotFound("there is no silence %s", id)
+	}
+	return silence, err
+}
+
+// EndSilence makes a silence expire now. The tickets it held back go out, for incidents that are still open.
+func (s *Service) EndSilence(ctx context.Context, p keys.Principal, id uuid.UUID) (Silence, error) {
+	if _, err := s.GetSilence(ctx, p, id); err != nil {
+		return Silence{}, err
+	}
+	_, err := s.pool.Exec(ctx, `UPDATE silences SET expires_at = recourse_now(), ended_by = $2 WHERE id = $1 AND expires_at > recourse_now()`, id, p.Name)
+	if err != nil {
+		return Silence{}, err
+	}
+	return s.GetSilence(ctx, p, id)
+}

@@ -1,0 +1,170 @@
+package escalation
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/recourse-svc/recourse/escalation/internal/destination"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// maxData keeps a webhook's body under the 20 KB that Standard Webhooks recommends.
+const maxData = 19_000
+
+const ticketTime = "2006-01-02 15:04:05 UTC"
+
+// title is safe in any markup.
+func title(i Incident) string {
+	subject, kind := destination.Label(i.Tool), string(i.Category)
+	if i.Overflow {
+		subject = "several tools"
+	}
+	if i.Entry != nil {
+		kind = destination.Label(*i.Entry)
+	}
+	text := fmt.Sprintf("[%s] %s: %s", i.Severity, subject, traitsOf(i.Reason).headline)
+	if kind != string(registry.Unknown) {
+		text += " (" + kind + ")"
+	}
+	if i.Tenant != "" {
+		text += " for " + destination.Label(i.Tenant)
+	}
+	return text
+}
+
+// safeText is the last check on text that leaves. Names that callers choose
+// have not been through the sanitizer, and it cannot know the destinations' own credentials.
+func (c Config) safeText(text string) string {
+	for _, d := range c.destinations {
+		text = d.Scrub(text)
+	}
+	return destination.Printable(sanitize.Secrets(text))
+}
+
+// rewritten returns a copy of i with change applied to each text that came from outside.
+func (i Incident) rewritten(change func(string) string) Incident {
+	optional := func(text *string) *string {
+		if text == nil {
+			return nil
+		}
+		return new(change(*text))
+	}
+	i.Tenant, i.Tool, i.Entry = change(i.Tenant), change(i.Tool), optional(i.Entry)
+	i.UserRequest, i.SanitizedError, i.Explanation = change(i.UserRequest), change(i.SanitizedError), change(i.Explanation)
+	i.UserMessage.Text, i.AcknowledgedBy, i.ResolvedBy = optional(i.UserMessage.Text), optional(i.AcknowledgedBy), optional(i.ResolvedBy)
+	i.Operations = column(i.Operations, func(o Operation) Operation {
+		o.OperationID, o.Tool, o.UserRequest = change(o.OperationID), change(o.Tool), change(o.UserRequest)
+		return o
+	})
+	i.Timeline = column(i.Timeline, func(e TimelineEntry) TimelineEntry {
+		e.Actor, e.Detail = optional(e.Actor), change(e.Detail)
+		return e
+	})
+	return i
+}
+
+// asOf undoes what happened after the event, which may have waited out an outage.
+func (i Incident) asOf(event destination.Event) Incident {
+	switch event {
+	case destination.Opened, destination.Unacknowledged:
+		i.Status, i.AcknowledgedAt, i.AcknowledgedBy, i.ResolvedAt, i.ResolvedBy = Open, nil, nil, nil, nil
+	case destination.Acknowledged:
+		i.Status, i.ResolvedAt, i.ResolvedBy = Acknowledged, nil, nil
+	}
+	return i
+}
+
+// data returns the incident's JSON within maxData, shortening its lists first and then its texts.
+func (i Incident) data() json.RawMessage {
+	const leastRoom = 256
+	for items, room := briefDetail, sanitize.MaxBytes; ; {
+		short := i.rewritten(func(text string) string { return destination.Clip(text, room) })
+		short.Operations = short.Operations[:min(items, len(short.Operations))]
+		short.Timeline = short.Timeline[max(len(short.Timeline)-items, 0):]
+		short.Deliveries = short.Deliveries[max(len(short.Deliveries)-items, 0):]
+		encoded, _ := json.Marshal(short) // plain values always encode
+		switch {
+		case len(encoded) <= maxData || items == 0:
+			return encoded
+		case items > 5 || room <= leastRoom:
+			items /= 2
+		default:
+			room /= 2
+		}
+	}
+}
+
+// describeIncident fills in what m says about the incident.
+func (c Config) describeIncident(m *destination.Message, i Incident) {
+	i = i.asOf(m.Event).rewritten(c.safeText)
+	i.Title = title(i)
+	m.Key, m.Since, m.Title, m.Severity = i.ID.String(), i.OpenedAt, i.Title, string(i.Severity)
+	m.Link, m.Runbook, m.Data = i.URL, i.RunbookURL, i.data()
+	m.Labels = []destination.Field{
+		{Name: "tool", Text: shortLine(i.Tool)}, {Name: "tenant", Text: shortLine(i.Tenant)},
+		{Name: "reason", Text: i.Reason}, {Name: "category", Text: string(i.Category)},
+	}
+	m.Facts = present(
+		destination.Field{Name: "Tool", Text: shortLine(i.Tool)},
+		destination.Field{Name: "Tenant", Text: shortLine(i.Tenant)},
+		destination.Field{Name: "Severity", Text: string(i.Severity)},
+		destination.Field{Name: "Reason", Text: i.Reason},
+		destination.Field{Name: "Occurrences", Text: strconv.Itoa(i.Occurrences)},
+		destination.Field{Name: "First seen", Text: i.OpenedAt.UTC().Format(ticketTime)},
+		destination.Field{Name: "Last seen", Text: i.LastSeenAt.UTC().Format(ticketTime)},
+	)
+	m.Sections = present(
+		destination.Field{Name: "Explanation", Text: i.Explanation},
+		destination.Field{Name: "User request", Text: i.UserRequest},
+		destination.Field{Name: "Error", Text: i.SanitizedError},
+		destination.Field{Name: "Operations to review", Text: listPending(i)},
+	)
+}
+
+func listPending(i Incident) string {
+	lines := column(i.Operations, func(o Operation) string {
+		return strings.TrimSuffix(shortLine(o.OperationID)+": "+destination.Clip(destination.OneLine(o.UserRequest), 100), ": ")
+	})
+	if more := i.PendingOperations - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func shortLine(text string) string { return destination.Clip(destination.OneLine(text), 256) }
+
+// present drops the fields that have nothing to say.
+func present(fields ...destination.Field) []destination.Field {
+	var kept []destination.Field
+	for _, field := range fields {
+		if strings.TrimSpace(field.Text) != "" {
+			kept = append(kept, field)
+		}
+	}
+	return kept
+}
+
+// trialMessages returns the opening and the end of an incident that does not exist.
+func trialMessages(publicURL string, now time.Time) (opened, resolved destination.Message) {
+	incident := Incident{
+		ID: uuid.Must(uuid.NewV7()), URL: publicURL + "/incidents", RunbookURL: publicURL + "/runbooks/unknown",
+		Status: Resolved, Severity: registry.Low, Tool: "recourse-trial", Reason: ReasonAdvised, Category: registry.Unknown,
+		Occurrences: 1, OpenedAt: now.UTC(), LastSeenAt: now.UTC(),
+		Explanation: "This is a trial from recourse test-destination. Nothing is wrong.",
+		UserRequest: "Check that tickets arrive here.", SanitizedError: "A real ticket shows the sanitized error here.",
+		UserMessage: UserMessage{Status: MessageNone}, Deliveries: []Delivery{},
+	}
+	message := func(event destination.Event, status string) destination.Message {
+		m := destination.Message{ID: uuid.NewString(), Event: event, At: now, Status: status}
+		Config{}.describeIncident(&m, incident)
+		m.Title = "Trial ticket from Recourse: nothing is wrong"
+		return m
+	}
+	return message(destination.Opened, "This is only a trial."), message(destination.Resolved, "The trial is over.")
+}
