@@ -1,0 +1,133 @@
+package loop
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+// seeded makes a property test repeatable, unless -rapid.seed asks for another run.
+func seeded(t *testing.T) {
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAnySessionStaysBoundedAndKeepsItsTrips(t *testing.T) {
+	seeded(t)
+	var events []Event
+	for i := range 24 {
+		c := Call{
+			Tool: fmt.Sprint("tool", i%12), Arguments: quoted(strings.Repeat("long argument ", 100)), Result: quoted(fmt.Sprint(i / 12)),
+			Failed: i%3 == 0, Transient: i%6 == 0, Polling: i%12 == 11,
+		}
+		events = append(events, c.Event())
+	}
+	for _, kind := range []Kind{KindMessage, KindReply, KindCorrection, KindIteration} {
+		e, err := Remark{Kind: kind, Text: strings.Repeat("Maybe it is flaky. ", 100), Delta: new(1.0)}.Event()
+		if err != nil {
+			t.Fatal(err)
+		}
+		events = append(events, e)
+	}
+	settings := DefaultSettings()
+	rapid.Check(t, func(t *rapid.T) {
+		var s session
+		now := time.Unix(1e9, 0)
+		for range rapid.IntRange(1, 60).Draw(t, "bursts") {
+			e := rapid.SampledFrom(events).Draw(t, "event")
+			now = now.Add(rapid.SampledFrom([]time.Duration{0, time.Second, time.Minute, time.Hour}).Draw(t, "pause"))
+			blocked := s.trips.standing() != nil
+			for range rapid.IntRange(1, 4).Draw(t, "times") {
+				found, _ := s.observe(e, now, false, settings)
+				if found != nil && found.Blocking && e.step.Kind == KindCall &&
+					!slices.ContainsFunc(s.trips, func(tr trip) bool { return tr.refuses(e.step.Call, settings) }) {
+					t.Fatalf("a call is in a loop, yet would be admitted: %+v", found)
+				}
+			}
+			if blocked && s.trips.standing() == nil {
+				t.Fatal("a trip ended without a reset")
+			}
+		}
+		stored, _ := json.Marshal([]any{s.recent, s.trips})
+		if len(s.recent.Steps) > settings.WindowSteps || len(s.trips) > maxTrips || len(stored) > 80<<10 {
+			t.Fatalf("%d steps and %d trips in %d bytes", len(s.recent.Steps), len(s.trips), len(stored))
+		}
+	})
+}
+
+func TestSketchesTrackTheTrueSimilarity(t *testing.T) {
+	seeded(t)
+	word := rapid.SampledFrom(strings.Fields("list every open order from march with their totals sorted by customer name and date"))
+	phrase := rapid.SliceOfN(word, 1, 12)
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := strings.Join(phrase.Draw(t, "a"), " "), strings.Join(phrase.Draw(t, "b"), " ")
+		setOf := func(text string) gist {
+			set := gist{}
+			for _, h := range fragments(text) {
+				set[fmt.Sprint(h)] = true
+			}
+			return set
+		}
+		exact, estimate := setOf(a).similarity(setOf(b)), sketchOf(a).similarity(sketchOf(b))
+		// The estimate is tightest where it matters, near the threshold.
+		if tolerance := 0.25 - 0.2*exact; math.Abs(exact-estimate) > tolerance {
+			t.Fatalf("estimated %.2f for %.2f", estimate, exact)
+		}
+	})
+}
+
+func TestLongArgumentsAreAlikeOnlyIfTheyReallyAre(t *testing.T) {
+	file := func(seed int, edit string) callID {
+		vocabulary := strings.Fields("the cart total tax price item order return if else for each in of add sum rate net gross")
+		var text strings.Builder
+		for i := range 3000 {
+			text.WriteString(vocabulary[hashOf(fmt.Sprint(seed, i))%uint64(len(vocabulary))] + " ")
+			if i == 1500 {
+				text.WriteString(edit)
+			}
+		}
+		return identify("write", quoted(text.String()))
+	}
+	s := DefaultSettings()
+	if !file(1, "").near(file(1, "one more line"), s) || file(1, "").same(file(1, "one more line")) {
+		t.Error("a small edit should be near, and not the same")
+	}
+	if other := identify("write", quoted(strings.Repeat(strings.Join(commonSteps, " "), 20))); file(1, "").near(other, s) {
+		t.Error("unrelated texts are near")
+	}
+}
+
+func FuzzCall(f *testing.F) {
+	for _, seed := range []string{`{"a":[1,{"b":"{\"c\":1e999}"}]}`, `"\u0000"`, "\xff", `{"":{"":""}}`, `[[[[]]]]`, `" "`} {
+		f.Add([]byte(seed), []byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, arguments, result []byte) {
+		a := newAgent(t)
+		for range 3 {
+			a.call(Call{Tool: "t", Arguments: arguments, Result: result})
+		}
+		if tripped := a.loops[2] != nil; tripped == absent(arguments) {
+			t.Errorf("tripped: %v", tripped)
+		}
+		if s := a.session.recent.Steps[0]; len(s.Arguments) > previewBytes || len(s.Text) > previewBytes {
+			t.Errorf("unbounded step: %+v", s)
+		}
+	})
+}
+
+func BenchmarkCallEvent(b *testing.B) {
+	c := Call{Tool: "search", Arguments: []byte(`{"q":"blue enamel kettle","limit":10}`), Result: []byte(`{"items":[],"took":3}`)}
+	for b.Loop() {
+		c.Event()
+	}
+}

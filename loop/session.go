@@ -1,0 +1,277 @@
+package loop
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+const (
+	// The bounds on a session's state, besides its window of steps.
+	maxTrips     = 10
+	maxTripCalls = 10
+	maxPolls     = 8
+	// throttleBurst is how close together throttled calls of unknown latency
+	// must arrive to count as parallel: a rate limit answers a burst at once.
+	throttleBurst = time.Second
+)
+
+// session is the state machine.
+type session struct {
+	recent recent
+	trips  trips
+}
+
+// recent is the part of a session that every step changes.
+type recent struct {
+	Steps []step `json:"steps"`
+	Polls []poll `json:"polls,omitempty"`
+}
+
+// poll counts a polling call's unchanged answers, which outnumber the window's steps.
+type poll struct {
+	Call   string `json:"call"`
+	Result string `json:"result"`
+	Count  int    `json:"count"`
+}
+
+// Reset records who cleared a trip, and what they said had changed.
+type Reset struct {
+	At   time.Time `json:"at"`
+	By   string    `json:"by"`
+	Note string    `json:"note"`
+}
+
+// trip is a loop that was found. It stays, as history, after its reset.
+type trip struct {
+	Pattern  Pattern   `json:"pattern"`
+	Count    int       `json:"count"`
+	At       time.Time `json:"at"`
+	Evidence []string  `json:"evidence"`
+	Subject  string    `json:"subject,omitempty"`
+	Calls    []callID  `json:"calls,omitempty"`
+	Reset    *Reset    `json:"reset,omitempty"`
+}
+
+func (t trip) blocks() bool { return t.Reset == nil && t.Pattern.blocks() }
+
+func (t trip) tools() []string {
+	var tools []string
+	for _, c := range t.Calls {
+		if !slices.Contains(tools, c.Tool) {
+			tools = append(tools, c.Tool)
+		}
+	}
+	return tools
+}
+
+func (t trip) lists(call callID) bool {
+	return slices.ContainsFunc(t.Calls, func(c callID) bool { return c.Digest == call.Digest })
+}
+
+func (t trip) refuses(call callID, s Settings) bool {
+	return t.blocks() && (t.lists(call) || slices.ContainsFunc(t.Calls, func(c callID) bool { return c.near(call, s) }))
+}
+
+// covers reports whether a call that was made anyway belongs to the trip. One
+// that is merely close to the evidence and succeeded does not.
+func (t trip) covers(call step, s Settings) bool {
+	if !call.Failed {
+		return t.blocks() && call.Call.known() && t.lists(call.Call)
+	}
+	sameFault := t.Pattern == SameError && call.Fault != "" && call.subject() == t.Subject
+	return t.blocks() && sameFault || call.Call.known() && t.refuses(call.Call, s)
+}
+
+// extend adds a further call to the trip. Calls that are merely close to the
+// evidence are not listed, or the refusal would creep to ever more distant ones.
+func (t *trip) extend(call step) {
+	if t.Pattern == Cycle {
+		return
+	}
+	t.Count++
+	if len(t.Evidence) < maxEvidence {
+		t.Evidence = append(t.Evidence, call.describe())
+	}
+	if t.Pattern == SameError && call.subject() == t.Subject {
+		t.list(call.Call)
+	}
+}
+
+func (t *trip) list(call callID) {
+	if len(t.Calls) < maxTripCalls && !t.lists(call) {
+		t.Calls = append(t.Calls, call)
+	}
+}
+
+// trips holds a session's trips, oldest first.
+type trips []trip
+
+// standing returns the latest trip that blocks calls, or nil.
+func (ts trips) standing() *Loop {
+	for _, t := range slices.Backward(ts) {
+		if t.blocks() {
+			return t.loop()
+		}
+	}
+	return nil
+}
+
+// refusal returns the loop that forbids a call, or nil.
+func (ts trips) refusal(tool string, arguments json.RawMessage, s Settings) *Loop {
+	if len(ts) == 0 {
+		return nil
+	}
+	call := identify(tool, arguments)
+	for _, t := range slices.Backward(ts) {
+		if t.refuses(call, s) {
+			return t.loop()
+		}
+	}
+	return nil
+}
+
+// add records a finding, and reports whether it is news. Advice that is given
+// again replaces its earlier record.
+func (ts *trips) add(f finding, at time.Time) (trip, bool) {
+	t := trip{Pattern: f.pattern, Count: f.count, At: at, Evidence: f.evidence(), Subject: f.subject}
+	for _, s := range f.steps {
+		if s.Kind == KindCall {
+			t.list(s.Call)
+		}
+	}
+	before := len(*ts)
+	*ts = slices.DeleteFunc(*ts, func(old trip) bool {
+		return old.Reset == nil && old.Pattern == t.Pattern && old.Subject == t.Subject && !old.blocks()
+	})
+	news := len(*ts) == before
+	if len(*ts) >= maxTrips {
+		spare := slices.IndexFunc(*ts, func(old trip) bool { return !old.blocks() })
+		if spare < 0 && !t.blocks() {
+			return t, false // advice never pushes out a trip that blocks
+		}
+		spare = max(spare, 0)
+		*ts = slices.Delete(*ts, spare, spare+1)
+	}
+	*ts = append(*ts, t)
+	return t, news
+}
+
+// observe applies an event. It returns the loop that the step is part of, if
+// any, and the trip if this step caused a new one.
+func (s *session) observe(e Event, at time.Time, advisedRetry bool, settings Settings) (*Loop, *trip) {
+	h := s.append(e, at, advisedRetry, settings)
+	last := h.last()
+	var f *finding
+	if last.Kind == KindCall {
+		for i := range s.trips {
+			if t := &s.trips[i]; t.covers(last, settings) {
+				t.extend(last)
+				return t.loop(), nil
+			}
+		}
+		if f = s.countPoll(last, settings); f == nil {
+			f = h.callLoop(settings)
+		}
+	}
+	if f == nil {
+		f = h.advice(settings)
+	}
+	switch {
+	case f != nil:
+		t, news := s.trips.add(*f, at)
+		if news {
+			return t.loop(), &t
+		}
+		return t.loop(), nil
+	case last.Kind != KindCall:
+		return s.trips.standing(), nil
+	}
+	return nil, nil
+}
+
+// append adds the event's step and returns the history that ends with it.
+func (s *session) append(e Event, at time.Time, advisedRetry bool, settings Settings) history {
+	next := e.step
+	next.At = at
+	s.trim(at, settings)
+	if earlier := s.history(); next.Kind == KindCall {
+		next.Excuse = earlier.excuse(next, e, advisedRetry)
+		next.Progress = !next.Failed && !e.polling && !slices.ContainsFunc(earlier, next.repeats)
+	}
+	s.recent.Steps = append(s.recent.Steps, next)
+	return s.history()
+}
+
+// trim drops the steps that are too old, and makes room for one more.
+func (s *session) trim(now time.Time, settings Settings) {
+	steps := slices.DeleteFunc(s.recent.Steps, func(old step) bool { return now.Sub(old.At) >= settings.Window })
+	s.recent.Steps = steps[max(0, len(steps)-settings.WindowSteps+1):]
+	if len(steps) == 0 {
+		s.recent.Polls = nil
+	}
+}
+
+// history returns the steps since the last reset.
+func (s *session) history() history {
+	for i, old := range slices.Backward(s.recent.Steps) {
+		if old.Kind == KindReset {
+			return s.recent.Steps[i+1:]
+		}
+	}
+	return s.recent.Steps
+}
+
+func (h history) excuse(next step, e Event, advisedRetry bool) Excuse {
+	parallel := func(earlier step) bool {
+		burst := e.throttled && next.LatencyMS == 0 && next.At.Sub(earlier.At) < throttleBurst
+		return earlier.counts() && earlier.repeats(next) && (burst || earlier.overlaps(next))
+	}
+	switch {
+	case advisedRetry:
+		return AdvisedRetry
+	case e.polling:
+		return Polling
+	case slices.ContainsFunc(h, parallel):
+		return Overlapping
+	}
+	return ""
+}
+
+// countPoll bounds polling: an answer that never changes, with no other work between.
+func (s *session) countPoll(call step, settings Settings) *finding {
+	if call.Progress {
+		s.recent.Polls = nil
+	}
+	if call.Excuse != Polling {
+		return nil
+	}
+	p := poll{Call: call.Call.Digest, Result: call.Result, Count: 1}
+	polls := s.recent.Polls
+	if i := slices.IndexFunc(polls, func(old poll) bool { return old.Call == p.Call }); i >= 0 {
+		if polls[i].Result == p.Result {
+			p.Count += polls[i].Count
+		}
+		polls = slices.Delete(polls, i, i+1)
+	}
+	s.recent.Polls = append(polls[max(0, len(polls)-maxPolls+1):], p)
+	if settings.Polling == 0 || p.Count < settings.Polling {
+		return nil
+	}
+	return &finding{
+		pattern: SameCall, count: p.Count, steps: []step{call}, subject: call.subject(),
+		notes: []string{"This polling call has given the same answer up to its bound."},
+	}
+}
+
+// reset clears every trip. Earlier steps stay on view but no longer count.
+func (s *session) reset(r Reset, settings Settings) {
+	for i := range s.trips {
+		if s.trips[i].Reset == nil {
+			s.trips[i].Reset = &r
+		}
+	}
+	s.trim(r.At, settings)
+	s.recent.Steps = append(s.recent.Steps, step{Step: Step{At: r.At, Kind: KindReset, Text: r.Note}})
+	s.recent.Polls = nil
+}

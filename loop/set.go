@@ -1,0 +1,155 @@
+package loop
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Key names a session. Callers choose the id, so it is scoped by tenant.
+type Key struct {
+	Tenant string `json:"tenant"`
+	ID     string `json:"id"`
+}
+
+func (k Key) compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.ID, other.ID), cmp.Compare(k.Tenant, other.Tenant))
+}
+
+// Set holds the sessions of one transaction. Use it in this order: Lock, send
+// the batch, Observe, Recurrences, Save, send that batch, commit, Committed.
+type Set struct {
+	service  *Service
+	sessions map[Key]*session
+	// tripped holds the new trips, in order.
+	tripped []sighting
+}
+
+// Lock by upsert, since FOR UPDATE would hold nothing on a session's first step.
+const lockSessions = `
+	INSERT INTO sessions (id, tenant) SELECT * FROM unnest($1::text[], $2::text[])
+	ON CONFLICT (id, tenant) DO UPDATE SET blocked = sessions.blocked
+	RETURNING id, tenant, recent, trips`
+
+// Lock queues the statement that locks and loads the sessions, or nothing if
+// there are none. Keys may repeat.
+func (s *Service) Lock(batch *pgx.Batch, keys []Key) *Set {
+	set := &Set{service: s, sessions: map[Key]*session{}}
+	if len(keys) == 0 {
+		return set
+	}
+	var ids, tenants []string
+	for _, key := range slices.Compact(slices.SortedFunc(slices.Values(keys), Key.compare)) {
+		ids, tenants = append(ids, key.ID), append(tenants, key.Tenant)
+	}
+	batch.Queue(lockSessions, ids, tenants).Query(func(rows pgx.Rows) error {
+		for rows.Next() {
+			var key Key
+			var loaded session
+			if err := rows.Scan(&key.ID, &key.Tenant, &loaded.recent, &loaded.trips); err != nil {
+				return fmt.Errorf("load a session: %w", err)
+			}
+			set.sessions[key] = &loaded
+		}
+		return rows.Err()
+	})
+	return set
+}
+
+// Observe adds an event, which arrived at the given time, to a locked session.
+// advisedRetry says that the call repeats one whose verdict was a plain RETRY.
+//
+// For a call it returns the loop that the call is part of. For a remark it
+// returns the advice that it prompts, or else the trip that blocks the session.
+func (s *Set) Observe(key Key, e Event, arrived time.Time, advisedRetry bool) *Loop {
+	found, tripped := s.sessions[key].observe(e, arrived, advisedRetry, s.service.settings)
+	if tripped != nil {
+		s.tripped = append(s.tripped, sighting{session: key, trip: *tripped})
+	}
+	return found
+}
+
+const saveSessions = `
+	UPDATE sessions s
+	SET recent = u.recent, trips = u.trips, blocked = u.blocked, tripped_at = u.tripped_at, updated_at = recourse_now()
+	FROM unnest($1::text[], $2::text[], $3::json[], $4::json[], $5::boolean[], $6::timestamptz[])
+		AS u (id, tenant, recent, trips, blocked, tripped_at)
+	WHERE s.id = u.id AND s.tenant = u.tenant`
+
+// Save queues the statement that writes the sessions back.
+func (s *Set) Save(batch *pgx.Batch) {
+	if len(s.sessions) == 0 {
+		return
+	}
+	var (
+		ids, tenants []string
+		recents      []recent
+		tripLists    []trips
+		blocked      []bool
+		trippedAt    []*time.Time
+	)
+	for _, key := range slices.SortedFunc(maps.Keys(s.sessions), Key.compare) {
+		one := s.sessions[key]
+		var latest *time.Time
+		if n := len(one.trips); n > 0 {
+			latest = &one.trips[n-1].At
+		}
+		ids, tenants, trippedAt = append(ids, key.ID), append(tenants, key.Tenant), append(trippedAt, latest)
+		recents, tripLists = append(recents, one.recent), append(tripLists, one.trips)
+		blocked = append(blocked, slices.ContainsFunc(one.trips, trip.blocks))
+	}
+	batch.Queue(saveSessions, ids, tenants, recents, documents(tripLists), blocked, trippedAt)
+}
+
+// documents encodes each list as one JSON value; pgx would take a slice of
+// slices for an array of two dimensions.
+func documents[L ~[]T, T any](lists []L) []string {
+	encoded := make([]string, len(lists))
+	for i, list := range lists {
+		var out bytes.Buffer
+		_ = json.NewEncoder(&out).Encode(list) // text, whole numbers and times always encode
+		encoded[i] = out.String()
+	}
+	return encoded
+}
+
+// Committed counts the set's trips. Call it once its transaction has committed.
+func (s *Set) Committed() {
+	for _, seen := range s.tripped {
+		s.service.trips.WithLabelValues(string(seen.trip.Pattern)).Inc()
+	}
+}
+
+// Guard holds the trips that block a session's calls.
+type Guard struct {
+	service *Service
+	trips   trips
+}
+
+// Guard queues the unlocked read that an admission needs.
+func (s *Service) Guard(batch *pgx.Batch, key Key) *Guard {
+	guard := &Guard{service: s}
+	const read = `SELECT trips FROM sessions WHERE id = $1 AND tenant = $2 AND blocked`
+	batch.Queue(read, key.ID, key.Tenant).Query(func(rows pgx.Rows) error {
+		if rows.Next() {
+			return rows.Scan(&guard.trips)
+		}
+		return rows.Err()
+	})
+	return guard
+}
+
+// Refusal returns the loop that forbids a call, or nil if it may go on.
+func (g *Guard) Refusal(tool string, arguments json.RawMessage) *Loop {
+	found := g.trips.refusal(tool, arguments, g.service.settings)
+	if found != nil {
+		g.service.refusals.Inc()
+	}
+	return found
+}

@@ -1,0 +1,50 @@
+package loop
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func parseSettings(t *testing.T, text string) (Settings, error) {
+	t.Helper()
+	var file struct{ Loops yaml.Node }
+	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+		t.Fatal(err)
+	}
+	return ParseSettings("recourse.yaml", &file.Loops)
+}
+
+func TestSettingsKeepTheirDefaultsUnlessSet(t *testing.T) {
+	for _, empty := range []string{"", "loops:", "loops: {}"} {
+		if got, err := parseSettings(t, empty); err != nil || got != DefaultSettings() {
+			t.Errorf("%q: %+v, %v", empty, got, err)
+		}
+	}
+	want := DefaultSettings()
+	want.SameCall, want.Cycle, want.Window, want.CallSimilarity = 5, 0, time.Hour, 1
+	if got, err := parseSettings(t, "loops: {Same-Call: 5, cycle: 0, window: 1h, call_similarity: 1}"); err != nil || got != want {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestWrongSettingsNameTheLineAndTheFix(t *testing.T) {
+	for text, want := range map[string]string{
+		"loops: 3":                        "recourse.yaml:1: loops must be a mapping",
+		"loops:\n  samecall: 3":           `recourse.yaml:2: loops has no setting "samecall"; use one of: call_similarity,`,
+		"loops:\n  same_call: 1":          "from 2 to 200, or 0 to switch it off",
+		"loops:\n  same_call: 3.5":        "use a whole number",
+		"loops:\n  same_call:":            "use a whole number",
+		"loops:\n  window: 30":            "use a duration with its unit",
+		"loops:\n  text_similarity: 60":   "above 0 and at most 1",
+		"loops:\n  text_similarity: .nan": "above 0 and at most 1",
+		"loops:\n  window_steps: 10":      "loops.cycle needs 15 steps",
+		"loops:\n  cycle: 2\n  Cycle: 4":  "recourse.yaml:3: loops.cycle is set twice",
+	} {
+		if _, err := parseSettings(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}

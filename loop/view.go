@@ -1,0 +1,181 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// Summary is a session without its steps.
+type Summary struct {
+	Key
+	UpdatedAt time.Time `json:"updated_at"`
+	// Loop is the latest trip that refuses calls, or nil.
+	Loop *Loop `json:"loop"`
+	// Trips holds the last ones found, newest first, reset or not.
+	Trips []Trip `json:"trips"`
+}
+
+// Trip is a loop with its history.
+type Trip struct {
+	Loop
+	At    time.Time `json:"at"`
+	Tools []string  `json:"tools"`
+	Reset *Reset    `json:"reset"`
+}
+
+// Session is a session with its steps, oldest first.
+type Session struct {
+	Summary
+	Steps []Step `json:"steps"`
+}
+
+func (ts trips) summary(key Key, updatedAt time.Time) Summary {
+	s := Summary{Key: key, UpdatedAt: updatedAt, Loop: ts.standing(), Trips: []Trip{}}
+	for _, t := range slices.Backward(ts) {
+		s.Trips = append(s.Trips, Trip{Loop: *t.loop(), At: t.At, Tools: append([]string{}, t.tools()...), Reset: t.Reset})
+	}
+	return s
+}
+
+func (s *session) view(key Key, updatedAt time.Time) Session {
+	view := Session{Summary: s.trips.summary(key, updatedAt), Steps: []Step{}}
+	for _, one := range s.recent.Steps {
+		view.Steps = append(view.Steps, one.Step)
+	}
+	return view
+}
+
+// For checks the key, and puts it in the tenant that p acts as.
+func (k Key) For(p keys.Principal) (Key, error) {
+	if err := cmp.Or(p.Require(keys.Caller), problem.CheckName("the session's id", k.ID)); err != nil {
+		return Key{}, err
+	}
+	if k.ID == "" {
+		return Key{}, problem.Invalid("the session's id is empty")
+	}
+	tenant, err := p.ActAs(k.Tenant)
+	return Key{Tenant: tenant, ID: k.ID}, err
+}
+
+func (k Key) missing() error {
+	return problem.NotFound("tenant %q has no session %q; a session begins with its first step and ends when it has been idle", k.Tenant, k.ID)
+}
+
+// Get returns a session.
+func (s *Service) Get(ctx context.Context, p keys.Principal, key Key) (Session, error) {
+	key, err := key.For(p)
+	if err != nil {
+		return Session{}, err
+	}
+	var loaded session
+	var updatedAt time.Time
+	const read = `SELECT recent, trips, updated_at FROM sessions WHERE id = $1 AND tenant = $2`
+	err = s.pool.QueryRow(ctx, read, key.ID, key.Tenant).Scan(&loaded.recent, &loaded.trips, &updatedAt)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Session{}, key.missing()
+	}
+	if err != nil {
+		return Session{}, fmt.Errorf("read a session: %w", err)
+	}
+	return loaded.view(key, updatedAt), nil
+}
+
+// Reset clears a session's trips. The note says what changed.
+func (s *Service) Reset(ctx context.Context, p keys.Principal, key Key, note string) (Session, error) {
+	key, err := key.For(p)
+	if err != nil {
+		return Session{}, err
+	}
+	reset := Reset{By: p.Name, Note: oneLine(sanitize.Prose(note, textBytes))}
+	if reset.Note == "" {
+		return Session{}, problem.Invalid("note is required: say what you learned or changed, so that the next call is not the same")
+	}
+	var loaded session
+	err = pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		const lock = `SELECT recent, trips, recourse_now() FROM sessions WHERE id = $1 AND tenant = $2 FOR UPDATE`
+		if err := tx.QueryRow(ctx, lock, key.ID, key.Tenant).Scan(&loaded.recent, &loaded.trips, &reset.At); err != nil {
+			return err
+		}
+		loaded.reset(reset, s.settings)
+		var writes pgx.Batch
+		(&Set{sessions: map[Key]*session{key: &loaded}}).Save(&writes)
+		return tx.SendBatch(ctx, &writes).Close()
+	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Session{}, key.missing()
+	}
+	if err != nil {
+		return Session{}, fmt.Errorf("reset a session: %w", err)
+	}
+	s.resets.Inc()
+	return loaded.view(key, reset.At), nil
+}
+
+// Filter narrows a list of sessions. The zero value lists all that p may see.
+type Filter struct {
+	Tenant string
+	// Blocked, if set, selects the sessions that do or do not refuse calls now.
+	Blocked *bool
+}
+
+// position is a list's cursor.
+type position struct {
+	At *time.Time `json:"at"`
+	Key
+}
+
+const listSessions = `
+	SELECT id, tenant, trips, updated_at FROM sessions
+	WHERE tripped_at IS NOT NULL AND $1 IN ('', tenant) AND ($2::boolean IS NULL OR blocked = $2)
+		AND (tripped_at, id, tenant) < (coalesce($3::timestamptz, 'infinity'), $4, $5)
+	ORDER BY tripped_at DESC, id DESC, tenant DESC LIMIT $6`
+
+// Tripped lists the sessions in which a loop was found, latest trip first.
+func (s *Service) Tripped(ctx context.Context, p keys.Principal, f Filter, req page.Request) (page.List[Summary], error) {
+	tenant, tenantErr := p.ActAs(f.Tenant)
+	after, cursorErr := readCursor(req.Cursor)
+	if err := cmp.Or(p.Require(keys.OnCall), tenantErr, cursorErr); err != nil {
+		return page.List[Summary]{}, err
+	}
+	rows, _ := s.pool.Query(ctx, listSessions, tenant, f.Blocked, after.At, after.ID, after.Tenant, req.Size()+1)
+	items, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (Summary, error) {
+		var key Key
+		var found trips
+		var updatedAt time.Time
+		err := row.Scan(&key.ID, &key.Tenant, &found, &updatedAt)
+		return found.summary(key, updatedAt), err
+	})
+	if err != nil {
+		return page.List[Summary]{}, fmt.Errorf("list sessions: %w", err)
+	}
+	return page.Of(req, items, func(last Summary) string {
+		cursor, _ := json.Marshal(position{At: &last.Trips[0].At, Key: last.Key}) // a time and two strings
+		return base64.RawURLEncoding.EncodeToString(cursor)
+	}), nil
+}
+
+func readCursor(cursor string) (position, error) {
+	var after position
+	if cursor == "" {
+		return after, nil
+	}
+	raw, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err != nil || json.Unmarshal(raw, &after) != nil || after.At == nil ||
+		cmp.Or(problem.CheckName("", after.ID), problem.CheckName("", after.Tenant)) != nil {
+		return after, page.ErrCursor
+	}
+	return after, nil
+}
