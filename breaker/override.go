@@ -1,0 +1,89 @@
+package breaker
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+const maxNoteBytes = 500
+
+// For checks the target, and puts it in the tenant that p acts as.
+func (t Target) For(p keys.Principal) (Target, error) {
+	if t.Tool == "" {
+		return t, problem.Invalid("tool is required: the name of the tool that is called")
+	}
+	if err := cmp.Or(p.Require(keys.Caller), problem.CheckName("tool", t.Tool), problem.CheckName("feature", t.Feature)); err != nil {
+		return t, err
+	}
+	var err error
+	t.Tenant, err = p.ActAs(t.Tenant)
+	return t, err
+}
+
+// Force holds a circuit open or closed, in any mode, until it is released.
+func (s *Service) Force(ctx context.Context, p keys.Principal, id string, state State, note string) (Breaker, error) {
+	at, err := s.find(ctx, p, id)
+	if err != nil {
+		return Breaker{}, err
+	}
+	return s.force(ctx, p, at, state, note)
+}
+
+// ForceTarget is Force for a circuit that need not exist yet, as before a
+// planned outage.
+func (s *Service) ForceTarget(ctx context.Context, p keys.Principal, t Target, state State, note string) (Breaker, error) {
+	t, err := t.For(p)
+	if err := cmp.Or(p.Require(keys.OnCall), err); err != nil {
+		return Breaker{}, err
+	}
+	tool, _ := s.opts.Registry.Snapshot().Tool(t.Tool)
+	return s.force(ctx, p, located{key: keyOf(t, tool), tool: t.Tool}, state, note)
+}
+
+func (s *Service) force(ctx context.Context, p keys.Principal, at located, state State, note string) (Breaker, error) {
+	state, err := problem.OneOf("state", state, []State{Open, Closed})
+	if err != nil {
+		return Breaker{}, err
+	}
+	if state == "" {
+		return Breaker{}, problem.Invalid("state is required; use one of: OPEN, CLOSED")
+	}
+	err = s.edit(ctx, at, func(m member, now time.Time, _ *pgx.Batch) ([]escalation.Escalation, error) {
+		m.force(m.tool, Override{State: state, By: p.Name, Note: cleanNote(note), At: now})
+		return nil, nil
+	})
+	if err != nil {
+		return Breaker{}, err
+	}
+	return s.Get(ctx, p, at.key.id())
+}
+
+// Release ends an override. The circuit is then closed, with no counts.
+func (s *Service) Release(ctx context.Context, p keys.Principal, id, note string) (Breaker, error) {
+	at, err := s.find(ctx, p, id)
+	if err != nil {
+		return Breaker{}, err
+	}
+	err = s.edit(ctx, at, func(m member, now time.Time, _ *pgx.Batch) ([]escalation.Escalation, error) {
+		if m.Forced == nil {
+			return nil, problem.Conflict("this circuit is %s by itself and has no override; to close it early, force it CLOSED and then release it", m.State)
+		}
+		m.release(m.tool, p.Name, cleanNote(note), now)
+		return nil, nil
+	})
+	if err != nil {
+		return Breaker{}, err
+	}
+	return s.Get(ctx, p, id)
+}
+
+func cleanNote(note string) string { return strings.TrimSpace(sanitize.Prose(note, maxNoteBytes)) }

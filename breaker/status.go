@@ -1,0 +1,52 @@
+package breaker
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// Status is what callers are told about a circuit.
+type Status struct {
+	ID    string `json:"id"`
+	State State  `json:"state"`
+	// Blocking is true while ordinary calls are refused: never in mode observe.
+	Blocking                 bool   `json:"blocking"`
+	Forced                   bool   `json:"forced"`
+	Mode                     string `json:"mode"`
+	CooldownSeconds          int    `json:"cooldown_seconds"`
+	CooldownRemainingSeconds int    `json:"cooldown_remaining_seconds"`
+	Rationale                string `json:"rationale"`
+	Risk                     Risk   `json:"risk_assessment"`
+	// Active is false for a circuit that neither counts nor is forced.
+	Active bool `json:"-"`
+}
+
+func (c *circuit) status(id string, s registry.BreakerSettings, now time.Time) Status {
+	status := Status{
+		ID: id, State: c.State, Mode: s.Mode,
+		Blocking: c.blocking(s), Forced: c.Forced != nil, Active: c.Forced != nil || c.counting(s),
+		CooldownSeconds: c.Outage.CooldownSeconds, Rationale: c.Outage.Rationale, Risk: c.Outage.Risk,
+	}
+	switch c.State {
+	case Closed:
+		status.Rationale, status.Risk = c.whyClosed(s, now), LowRisk
+	case Open:
+		status.CooldownRemainingSeconds = roundUp(c.cooldownEnd().Sub(now), time.Second)
+	}
+	return status
+}
+
+func (c *circuit) whyClosed(s registry.BreakerSettings, now time.Time) string {
+	switch {
+	case c.Forced != nil:
+		return forcedRationale(Closed)
+	case s.Mode == modeOff:
+		return "The tool's breaker is switched off."
+	case !c.counting(s):
+		return "Nothing is counted until a call is admitted or an outcome is posted."
+	}
+	n := c.window.counts(seconds(s.WindowSeconds), now)
+	return fmt.Sprintf("%d of %d calls failed within %d s, the last %d in a row.", n.Failures, n.Calls, s.WindowSeconds, n.Run)
+}
