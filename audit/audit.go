@@ -87,11 +87,11 @@ func (s *Service) Run(ctx context.Context, p keys.Principal, request []byte) (*R
 	if err != nil {
 		return nil, err
 	}
-	report, encoded, err := complete(ctx, t, c, s.opts.Model, now)
+	report, err := complete(ctx, t, c, s.opts.Model, now)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.store(ctx, t, report, encoded); err != nil {
+	if err := s.store(ctx, t, report); err != nil {
 		return nil, err
 	}
 	s.observe(report)
@@ -112,16 +112,15 @@ func Offline(ctx context.Context, snapshot *registry.Snapshot, request []byte, n
 	if err := c.classifyEvents(ctx, t.events); err != nil {
 		return nil, err
 	}
-	report, _, err := complete(ctx, t, c, nil, now)
-	return report, err
+	return complete(ctx, t, c, nil, now)
 }
 
-// complete grades a classified trace, and returns the report with its checked JSON.
-func complete(ctx context.Context, t *trace, c *classifier, reader *model.Client, now time.Time) (*Report, []byte, error) {
+// complete settles the policy of a classified trace, grades it and seals the report.
+func complete(ctx context.Context, t *trace, c *classifier, reader *model.Client, now time.Time) (*Report, error) {
 	policySource := settlePolicy(ctx, t, c.snapshot, reader)
 	book, err := t.policy.compile(c, t.events)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	report := grade(t, &book)
 	report.ID, report.CreatedAt, report.Tenant = uuid.Must(uuid.NewV7()), now.UTC(), t.tenant
@@ -134,11 +133,10 @@ func complete(ctx context.Context, t *trace, c *classifier, reader *model.Client
 	for i := range report.Decisions {
 		report.Decisions[i].DecisionID = uuid.New()
 	}
-	encoded, err := encodeChecked(report)
-	if err != nil {
-		return nil, nil, err
+	if err := report.seal(); err != nil {
+		return nil, err
 	}
-	return report, encoded, nil
+	return report, nil
 }
 
 func (s *Service) takeTurn(ctx context.Context) error {

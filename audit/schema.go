@@ -135,19 +135,3 @@ func fieldPath(pointer string) string {
 	}
 	return path.String()[1:]
 }
-
-// encodeChecked returns the report as JSON that has passed the report schema.
-func encodeChecked(r *Report) ([]byte, error) {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return nil, fmt.Errorf("encode audit: %w", err)
-	}
-	var doc any
-	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, fmt.Errorf("reread audit: %w", err)
-	}
-	if err := reportSchema().Validate(doc); err != nil {
-		return nil, fmt.Errorf("audit breaks its own schema: %w", err)
-	}
-	return data, nil
-}

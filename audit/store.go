@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -15,7 +16,7 @@ import (
 )
 
 // store commits a report together with its share of the trends.
-func (s *Service) store(ctx context.Context, t *trace, r *Report, encoded []byte) error {
+func (s *Service) store(ctx context.Context, t *trace, r *Report) error {
 	const (
 		insertAudit = `INSERT INTO audits (id, created_at, tenant, trace_id, overview, report) VALUES ($1, $2, $3, $4, $5, $6)`
 		markLatest  = `
@@ -23,7 +24,7 @@ func (s *Service) store(ctx context.Context, t *trace, r *Report, encoded []byte
 			ON CONFLICT (tenant, trace_key) DO UPDATE SET audit_id = excluded.audit_id`
 	)
 	err := pgx.BeginFunc(ctx, s.opts.Pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, insertAudit, r.ID, r.CreatedAt, r.Tenant, r.TraceID, r.Overview, encoded); err != nil {
+		if _, err := tx.Exec(ctx, insertAudit, r.ID, r.CreatedAt, r.Tenant, r.TraceID, r.Overview, r.encoded); err != nil {
 			return err
 		}
 		columns := []string{"audit_id", "minute", "model", "finding", "decisions", "misclassified"}
@@ -85,9 +86,12 @@ func (s *Service) Get(ctx context.Context, p keys.Principal, id uuid.UUID) (*Rep
 	}
 	const query = `SELECT report FROM audits WHERE id = $1 AND $2 IN ('', tenant)`
 	var report Report
-	err := s.opts.Pool.QueryRow(ctx, query, id, p.Tenant).Scan(&report)
+	err := s.opts.Pool.QueryRow(ctx, query, id, p.Tenant).Scan(&report.encoded)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, problem.NotFound("there is no audit %s", id)
+	}
+	if err == nil {
+		err = json.Unmarshal(report.encoded, &report)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read audit: %w", err)
