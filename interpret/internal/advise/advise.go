@@ -1,0 +1,82 @@
+// Package advise asks the model what to do about an error, and accepts its
+// reply only within what the registry allows.
+package advise
+
+import (
+	"context"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/recourse-svc/recourse/internal/model"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+const rememberedReplies = 2048
+
+// Brief is all that the model is told. Its texts are sanitized.
+type Brief struct {
+	Tenant      string
+	Tool        string
+	Code        string
+	Entry       *registry.Entry
+	Fallbacks   []registry.Tool
+	Error       string
+	UserRequest string
+}
+
+// Advice is a valid reply, with its texts sanitized and bounded.
+type Advice struct {
+	Action           registry.Action
+	Summary          string
+	Cause            string
+	Rationale        string
+	DraftUserMessage string
+	EscalationReason string
+	Fallback         string
+	Delay            time.Duration
+}
+
+// Advisor is safe for concurrent use.
+type Advisor struct {
+	client *model.Client
+	// replies spares cached answers a second parsing and sanitizing.
+	replies *otter.Cache[string, *reply]
+}
+
+// New returns an advisor that asks client.
+func New(client *model.Client) *Advisor {
+	return &Advisor{client: client, replies: otter.Must(&otter.Options[string, *reply]{MaximumSize: rememberedReplies})}
+}
+
+// Ask returns nil advice if the answer is a failure.
+func (a *Advisor) Ask(ctx context.Context, brief Brief) (*Advice, model.Answer) {
+	answer := a.client.Ask(ctx, model.Question{
+		Tenant: brief.Tenant, System: systemPrompt, User: brief.prompt(),
+		SchemaName: "error_advice", Schema: schemaText,
+		Check: func(text string) error {
+			_, err := a.accept(text, brief)
+			return err
+		},
+	})
+	if answer.Failure != "" {
+		return nil, answer
+	}
+	advice, err := a.accept(answer.Reply, brief)
+	if err != nil {
+		answer.Failure = model.Invalid
+	}
+	return advice, answer
+}
+
+func (a *Advisor) accept(text string, brief Brief) (*Advice, error) {
+	parsed, ok := a.replies.GetIfPresent(text)
+	if !ok {
+		var err error
+		if parsed, err = parseReply(text); err != nil {
+			return nil, err
+		}
+		a.replies.Set(text, parsed)
+	}
+	return parsed.against(brief)
+}

@@ -1,0 +1,75 @@
+package advise
+
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// PromptVersion names the system prompt in verdicts. It changes with the file.
+const PromptVersion = "v1"
+
+//go:embed prompt_v1.md
+var systemPrompt string
+
+type promptContext struct {
+	Code      string            `json:"error_code"`
+	Entry     *promptEntry      `json:"registry_entry"`
+	Allowed   []registry.Action `json:"allowed_actions"`
+	Fallbacks []promptFallback  `json:"approved_fallbacks"`
+}
+
+type promptEntry struct {
+	ID       string            `json:"id"`
+	Meaning  string            `json:"meaning"`
+	Category registry.Category `json:"category"`
+	Action   registry.Action   `json:"action"`
+}
+
+type promptFallback struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+type promptData struct {
+	Tool        string `json:"tool"`
+	UserRequest string `json:"user_request"`
+	Error       string `json:"error"`
+}
+
+// allowed lists the actions that a reply may pick.
+func (b Brief) allowed() []registry.Action {
+	actions := []registry.Action{registry.Retry, registry.Fallback, registry.Escalate}
+	if b.Entry != nil {
+		actions = slices.Clone(b.Entry.AllowedActions)
+	}
+	if len(b.Fallbacks) > 0 {
+		return actions
+	}
+	// FALLBACK with nowhere to go is an escalation.
+	actions = slices.DeleteFunc(actions, func(a registry.Action) bool { return a == registry.Fallback })
+	if !slices.Contains(actions, registry.Escalate) {
+		actions = append(actions, registry.Escalate)
+	}
+	return actions
+}
+
+// prompt masks request ids and times, so that repeats of one fault share a
+// reply. JSON encoding escapes angle brackets, so no text can close its fence.
+func (b Brief) prompt() string {
+	known := promptContext{Code: b.Code, Allowed: b.allowed(), Fallbacks: []promptFallback{}}
+	if e := b.Entry; e != nil {
+		known.Entry = &promptEntry{ID: e.ID, Meaning: e.Meaning, Category: e.Category, Action: e.Action}
+	}
+	for _, tool := range b.Fallbacks {
+		known.Fallbacks = append(known.Fallbacks, promptFallback{Name: tool.Name, Description: tool.Description})
+	}
+	data := promptData{Tool: b.Tool, UserRequest: sanitize.MaskVolatile(b.UserRequest), Error: sanitize.MaskVolatile(b.Error)}
+	// Structs of strings always encode.
+	knownJSON, _ := json.Marshal(known)
+	dataJSON, _ := json.Marshal(data)
+	return "<context>\n" + string(knownJSON) + "\n</context>\n<untrusted>\n" + string(dataJSON) + "\n</untrusted>"
+}
