@@ -29,7 +29,18 @@ CREATE INDEX interpretations_operation ON interpretations (operation_id);
 CREATE INDEX interpretations_tool ON interpretations (tool, id);
 CREATE INDEX interpretations_tenant ON interpretations (tenant, id) WHERE tenant <> '';
 CREATE INDEX interpretations_incident ON interpretations (incident_id, id) WHERE incident_id IS NOT NULL;
-CREATE INDEX interpretations_unknown ON interpretations (created_at) WHERE entry IS NULL;
+CREATE INDEX interpretations_unknown ON interpretations (created_at) INCLUDE (fingerprint) WHERE entry IS NULL;
+CREATE INDEX interpretations_unknown_samples ON interpretations (fingerprint, created_at) WHERE entry IS NULL;
+
+-- Who has seen which raw request. Rows outlive the log.
+CREATE TABLE interpretation_reveals (
+    interpretation_id uuid NOT NULL,
+    revealed_by       text NOT NULL,
+    key_id            text NOT NULL,
+    revealed_at       timestamptz NOT NULL DEFAULT recourse_now()
+);
+
+CREATE INDEX interpretation_reveals_by_id ON interpretation_reveals (interpretation_id);
 
 CREATE TABLE operations (
     tenant     text NOT NULL,
@@ -42,11 +53,13 @@ CREATE TABLE operations (
     PRIMARY KEY (id, tenant)
 ) WITH (fillfactor = 80);
 
+CREATE INDEX operations_age ON operations (updated_at);
+
 CREATE TABLE idempotency_keys (
-    tenant            text NOT NULL,
-    key               text NOT NULL,
-    request_digest    bytea,
+    key_digest        uuid PRIMARY KEY, -- of the tenant and the key
+    request_digest    uuid,
     interpretation_id uuid,
-    created_at        timestamptz NOT NULL DEFAULT recourse_now(),
-    PRIMARY KEY (key, tenant)
+    created_at        timestamptz NOT NULL DEFAULT recourse_now()
 ) WITH (fillfactor = 80);
+
+CREATE INDEX idempotency_keys_age ON idempotency_keys (created_at);

@@ -1,0 +1,132 @@
+package interpret
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// Filter narrows the log. Zero members match everything.
+type Filter struct {
+	Tenant      string
+	Tool        string
+	OperationID string
+	Entry       string
+	Fingerprint string
+	Action      registry.Action
+	Category    registry.Category
+	IncidentID  uuid.UUID
+	Since       time.Time
+	Until       time.Time
+}
+
+// where returns the filter as SQL, leaving out what is unset so that the planner can pick an index.
+func (f Filter) where(by keys.Principal, before uuid.UUID) (string, []any, error) {
+	tenant, tenantErr := by.ActAs(f.Tenant)
+	action, actionErr := problem.OneOf("action", f.Action, registry.Actions())
+	category, categoryErr := problem.OneOf("category", f.Category, registry.Categories())
+	err := cmp.Or(tenantErr, actionErr, categoryErr)
+
+	conditions, args := []string{"id < $1"}, []any{before}
+	add := func(condition string, arg any) {
+		args = append(args, arg)
+		conditions = append(conditions, fmt.Sprintf("%s $%d", condition, len(args)))
+	}
+	for _, equal := range [][2]string{
+		{"tenant", tenant}, {"tool", f.Tool}, {"operation_id", f.OperationID}, {"entry", f.Entry},
+		{"fingerprint", f.Fingerprint}, {"action", string(action)}, {"category", string(category)},
+	} {
+		if column, value := equal[0], equal[1]; value != "" {
+			err = cmp.Or(err, problem.CheckName(column, value))
+			add(column+" =", value)
+		}
+	}
+	if f.IncidentID != uuid.Nil {
+		add("incident_id =", f.IncidentID)
+	}
+	if !f.Since.IsZero() {
+		add("id >=", firstLogID(f.Since))
+	}
+	if !f.Until.IsZero() {
+		add("id <", firstLogID(f.Until))
+	}
+	return strings.Join(conditions, " AND "), args, err
+}
+
+const loggedColumns = `verdict, created_at, tenant, tool, fingerprint`
+
+func (l *Logged) targets() []any {
+	return []any{&l.Verdict, &l.CreatedAt, &l.Tenant, &l.Tool, &l.Fingerprint}
+}
+
+// List returns logged verdicts, newest first.
+func (s *Service) List(ctx context.Context, by keys.Principal, filter Filter, req page.Request) (page.List[Logged], error) {
+	before, cursorErr := req.Before()
+	where, args, filterErr := filter.where(by, before)
+	if err := cmp.Or(by.Require(keys.OnCall), cursorErr, filterErr); err != nil {
+		return page.List[Logged]{}, err
+	}
+	// Planned afresh each time: the best index depends on the values.
+	rows, _ := s.opts.Pool.Query(ctx,
+		fmt.Sprintf(`SELECT %s FROM interpretations WHERE %s ORDER BY id DESC LIMIT %d`, loggedColumns, where, req.Size()+1),
+		append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
+	items, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (Logged, error) {
+		var l Logged
+		err := row.Scan(l.targets()...)
+		return l, err
+	})
+	if err != nil {
+		return page.List[Logged]{}, fmt.Errorf("list interpretations: %w", err)
+	}
+	return page.Of(req, items, func(l Logged) string { return l.ID.String() }), nil
+}
+
+// Get returns one logged interpretation in full.
+func (s *Service) Get(ctx context.Context, by keys.Principal, id uuid.UUID) (Record, error) {
+	if err := by.Require(keys.OnCall); err != nil {
+		return Record{}, err
+	}
+	var r Record
+	err := s.opts.Pool.QueryRow(ctx, `
+		SELECT `+loggedColumns+`, sanitized_error, user_request, context, findings, coalesce(exchanges, '[]'),
+			(SELECT coalesce(json_agg(json_build_object('by', revealed_by, 'at', revealed_at)), '[]')
+			 FROM (SELECT * FROM interpretation_reveals WHERE interpretation_id = $1 ORDER BY revealed_at DESC LIMIT 100) latest)
+		FROM interpretations WHERE id = $1 AND $2 IN ('', tenant)`, id, by.Tenant,
+	).Scan(append(r.targets(), &r.SanitizedError, &r.UserRequest, &r.Context, &r.Redactions, &r.Exchanges, &r.Reveals)...)
+	return r, readError(err, id)
+}
+
+// Reveal returns the request as it was posted, after recording who asked.
+func (s *Service) Reveal(ctx context.Context, by keys.Principal, id uuid.UUID) ([]byte, error) {
+	if err := by.Require(keys.OnCall); err != nil {
+		return nil, err
+	}
+	var sealed []byte
+	err := s.opts.Pool.QueryRow(ctx, `
+		WITH found AS (SELECT id, raw FROM interpretations WHERE id = $1 AND $2 IN ('', tenant)),
+		noted AS (INSERT INTO interpretation_reveals (interpretation_id, revealed_by, key_id) SELECT id, $3, $4 FROM found)
+		SELECT raw FROM found`, id, by.Tenant, by.Name, by.KeyID).Scan(&sealed)
+	if err != nil {
+		return nil, readError(err, id)
+	}
+	s.opts.Logger.Info("raw payload revealed", "interpretation", id, "by", by.Name, "key_id", by.KeyID)
+	return s.opts.Sealer.Open(sealed)
+}
+
+func readError(err error, id uuid.UUID) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return problem.NotFound("the log has no interpretation %s; it may have passed its retention", id)
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package interpret
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// logID returns a UUIDv7 that sorts by the batch's time and then by the place in it.
+func logID(at time.Time, place int) uuid.UUID {
+	id := firstLogID(at)
+	binary.BigEndian.PutUint64(id[8:], 0b10<<62|uint64(place)<<52|rand.Uint64()>>12)
+	return id
+}
+
+// firstLogID sorts before the id of everything logged at or after the time.
+func firstLogID(at time.Time) uuid.UUID {
+	const version = 7 << 12
+	fraction := uint64(at.Nanosecond()%1e6) * 4096 / 1e6
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:], uint64(max(at.UnixMilli(), 0))<<16|version|fraction)
+	return id
+}
+
+// logRow holds the JSON columns that do not depend on stored state.
+type logRow struct{ query, context, findings, exchanges []byte }
+
+func newLogRow(an *analysis) (logRow, error) {
+	var row logRow
+	var errs [4]error
+	row.query, errs[0] = json.Marshal(an.found.Query)
+	row.context, errs[1] = json.Marshal(an.context())
+	row.findings, errs[2] = json.Marshal(an.redactions())
+	if len(an.answer.Exchanges) > 0 {
+		row.exchanges, errs[3] = json.Marshal(an.answer.Exchanges)
+	}
+	return row, errors.Join(errs[:]...)
+}
+
+func column[T any](reports []*reportWork, value func(*reportWork) T) pgtype.FlatArray[T] {
+	values := make([]T, len(reports))
+	for i, w := range reports {
+		values[i] = value(w)
+	}
+	return values
+}
+
+// queueLog writes the whole batch with one statement.
+func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
+	if len(log) == 0 {
+		return nil
+	}
+	var encodeErr error
+	verdicts := column(log, func(w *reportWork) []byte {
+		text, err := json.Marshal(w.outcome)
+		encodeErr = errors.Join(encodeErr, err)
+		return text
+	})
+	statements.Queue(`
+		INSERT INTO interpretations (created_at, id, tenant, tool, operation_id, attempt, action, entry, category, severity,
+			fingerprint, sanitized_error, user_request, query, context, verdict, findings, exchanges, incident_id, raw)
+		SELECT $1, * FROM unnest($2::uuid[], $3::text[], $4::text[], $5::text[], $6::int[], $7::text[], $8::text[], $9::text[], $10::text[],
+			$11::text[], $12::text[], $13::text[], $14::json[], $15::json[], $16::json[], $17::json[], $18::json[], $19::uuid[], $20::bytea[])`,
+		now,
+		column(log, func(w *reportWork) pgtype.UUID { return nullUUID(&w.outcome.ID) }),
+		column(log, func(w *reportWork) string { return w.Tenant }),
+		column(log, func(w *reportWork) string { return w.Tool }),
+		column(log, func(w *reportWork) string { return w.operationID }),
+		column(log, func(w *reportWork) int32 { return int32(w.outcome.Attempt) }),
+		column(log, func(w *reportWork) string { return string(w.outcome.Action) }),
+		column(log, func(w *reportWork) pgtype.Text { return pgtype.Text{String: w.entry().ID, Valid: w.found.Entry != nil} }),
+		column(log, func(w *reportWork) string { return string(w.entry().Category) }),
+		column(log, func(w *reportWork) string { return string(w.severity()) }),
+		column(log, func(w *reportWork) string { return w.found.Fingerprint }),
+		column(log, func(w *reportWork) string { return w.found.Sanitized.Text }),
+		column(log, func(w *reportWork) string { return w.userRequest }),
+		column(log, func(w *reportWork) []byte { return w.row.query }),
+		column(log, func(w *reportWork) []byte { return w.row.context }),
+		verdicts,
+		column(log, func(w *reportWork) []byte { return w.row.findings }),
+		column(log, func(w *reportWork) []byte { return w.row.exchanges }),
+		column(log, func(w *reportWork) pgtype.UUID { return nullUUID(w.outcome.IncidentID) }),
+		column(log, func(w *reportWork) []byte { return w.sealed }),
+	)
+	return encodeErr
+}
+
+func nullUUID(id *uuid.UUID) pgtype.UUID {
+	if id == nil {
+		return pgtype.UUID{}
+	}
+	return pgtype.UUID{Bytes: *id, Valid: true}
+}

@@ -1,0 +1,100 @@
+package interpret
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/recourse-svc/recourse/internal/model"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// The rules, as named in rules_applied. Those that escalate are also an incident's reason.
+const (
+	ruleSensitiveData = "sensitive_data"
+	ruleHighSeverity  = "high_severity"
+	ruleBenign        = "benign"
+	ruleRetryCap      = "retry_cap"
+	ruleModelInvalid  = "model_invalid"
+	ruleUnknownError  = "unknown_error"
+	ruleCorrectable   = "correctable"
+)
+
+// state is what is stored about a report's operation. The zero value is no history.
+type state struct {
+	operation operation
+}
+
+// decision is policy's answer, before it is worded as a verdict.
+type decision struct {
+	action  registry.Action
+	attempt int
+	rules   []string
+	// decidedBy is the last rule or guard that set the action, and why is its
+	// explanation. Both are empty if the advice stands.
+	decidedBy string
+	why       string
+
+	review         bool
+	proposed       registry.Action
+	requiresChange bool
+	fallback       string
+
+	retryKind string
+	delay     time.Duration
+	timeout   time.Duration
+}
+
+// decide is the policy: a pure function of the report and the stored state.
+func decide(an *analysis, st state) decision {
+	d := decision{attempt: st.operation.failures + 1}
+	if an.Attempt != nil {
+		d.attempt = max(d.attempt, *an.Attempt)
+	}
+	d.applyRules(an)
+	d.applyGuards(an, st)
+	return d
+}
+
+// applyRules lets the first rule that applies pick the action.
+func (d *decision) applyRules(an *analysis) {
+	switch entry := an.entry(); {
+	case an.sensitive:
+		d.set(ruleSensitiveData, registry.Escalate, exposure(an.found.Sanitized))
+	case entry.Severity == registry.High:
+		d.set(ruleHighSeverity, registry.Escalate, "This error has high severity, so it goes straight to a person.")
+	case entry.Action == registry.Ignore:
+		d.set(ruleBenign, registry.Ignore, "The registry lists this as no real failure, so there is nothing to do.")
+	case d.attempt > an.tool.MaxRetries:
+		d.set(ruleRetryCap, registry.Escalate,
+			fmt.Sprintf("This is failure %d of the operation, and its cap of %d retries is spent.", d.attempt, an.tool.MaxRetries))
+	case an.answer.Failure == model.Invalid && !an.registryOnInvalid:
+		d.askForReview(ruleModelInvalid, "The model gave no valid reply in two tries, so a person must decide.")
+	case an.found.Entry == nil && an.advice == nil:
+		d.askForReview(ruleUnknownError, "No registry entry matches this error and no model advised on it, so a person must decide.")
+	case entry.Correctable && an.CanModify:
+		d.set(ruleCorrectable, registry.Retry, "The same call will fail again, but a changed one can succeed.")
+		d.requiresChange = true
+	case an.advice != nil:
+		d.action = an.advice.Action
+	default:
+		d.action = entry.Action
+	}
+}
+
+func (d *decision) set(rule string, action registry.Action, why string) {
+	d.rules = append(d.rules, rule)
+	d.action, d.decidedBy, d.why = action, rule, why
+}
+
+func (d *decision) askForReview(rule, why string) {
+	d.set(rule, registry.Escalate, why)
+	d.review = true
+}
+
+func exposure(text sanitize.Result) string {
+	if text.Has(sanitize.Secret) {
+		return "The error held a secret. It was removed here, but a person must check where else it went and replace it."
+	}
+	return "The error held personal data. It was removed here, but a person must check where else it went."
+}

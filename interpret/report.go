@@ -1,0 +1,164 @@
+package interpret
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/internal/strictjson"
+	"github.com/recourse-svc/recourse/registry"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+const (
+	maxAttempt = 1_000_000
+	maxMillis  = 1e12 // about 30 years
+)
+
+// Request is a report as it was posted.
+type Request struct {
+	// Body is the JSON text. It is stored, encrypted, as the raw payload.
+	Body           []byte
+	IdempotencyKey string
+	// Traceparent is a valid W3C trace context, or empty.
+	Traceparent string
+}
+
+// report is a Request's body. After readReport, its flat spellings are folded in.
+type report struct {
+	Tool         string               `json:"tool"`
+	Error        json.RawMessage      `json:"error"`
+	ToolName     string               `json:"tool_name"`
+	ErrorCode    json.RawMessage      `json:"error_code"`
+	ErrorMessage json.RawMessage      `json:"error_message"`
+	OperationID  string               `json:"operation_id"`
+	Attempt      *int                 `json:"attempt"`
+	UserRequest  string               `json:"user_request"`
+	Provider     string               `json:"provider"`
+	Tenant       string               `json:"tenant"`
+	Feature      string               `json:"feature"`
+	SideEffects  registry.SideEffects `json:"side_effects"`
+	CanModify    bool                 `json:"can_modify"`
+	TimeoutMS    *float64             `json:"timeout_ms"`
+	LatencyMS    *float64             `json:"latency_ms"`
+	DeadlineMS   *float64             `json:"deadline_ms"`
+	SessionID    string               `json:"session_id"`
+	TurnID       string               `json:"turn_id"`
+	Arguments    json.RawMessage      `json:"arguments"`
+	ProbeID      string               `json:"probe_id"`
+}
+
+func readReport(by keys.Principal, body []byte) (*report, error) {
+	if err := by.Require(keys.Caller); err != nil {
+		return nil, err
+	}
+	r := &report{}
+	if err := strictjson.Decode(body, r); err != nil {
+		return nil, err
+	}
+	var tenantErr, effectsErr error
+	r.Tenant, tenantErr = by.ActAs(r.Tenant)
+	r.SideEffects, effectsErr = problem.OneOf("side_effects", r.SideEffects, registry.AllSideEffects())
+	if err := cmp.Or(r.foldTool(), r.foldError(), tenantErr, effectsErr, r.checkNumbers()); err != nil {
+		return nil, err
+	}
+	return r, cleanNames([]name{
+		{"tool", &r.Tool}, {"operation_id", &r.OperationID}, {"provider", &r.Provider}, {"feature", &r.Feature},
+		{"session_id", &r.SessionID}, {"turn_id", &r.TurnID}, {"probe_id", &r.ProbeID},
+	})
+}
+
+func (r *report) foldTool() error {
+	if r.Tool != "" && r.ToolName != "" && r.Tool != r.ToolName {
+		return problem.Invalid("tool and tool_name differ; send only one of them")
+	}
+	if r.Tool = cmp.Or(r.Tool, r.ToolName); strings.TrimSpace(r.Tool) == "" {
+		return problem.Invalid("tool is required: the name of the tool whose call failed")
+	}
+	return nil
+}
+
+// foldError makes error_code and error_message members of error.
+func (r *report) foldError() error {
+	var members [][]byte
+	if !isBlank(r.ErrorCode) {
+		members = append(members, append([]byte(`"code":`), r.ErrorCode...))
+	}
+	if !isBlank(r.ErrorMessage) {
+		members = append(members, append([]byte(`"message":`), r.ErrorMessage...))
+	}
+	switch {
+	case isBlank(r.Error) && members == nil:
+		return problem.Invalid("error is required and must not be empty: send the message, the code, or the whole error as JSON")
+	case isBlank(r.Error):
+	case r.Error[0] == 't' || r.Error[0] == 'f':
+		return problem.Invalid("error must be a string, a number, an object or an array; got a boolean")
+	case members == nil:
+		return nil
+	case r.Error[0] == '{':
+		members = append(members, r.Error[1:len(r.Error)-1])
+	default:
+		members = append(members, append([]byte(`"body":`), r.Error...))
+	}
+	r.Error = fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(",")))
+	return nil
+}
+
+// isBlank reports whether a JSON value is absent, null, or an empty string, object or array.
+func isBlank(value json.RawMessage) bool {
+	if len(value) == 0 || string(value) == "null" {
+		return true
+	}
+	return bytes.ContainsAny(value[:1], `"{[`) && len(bytes.TrimSpace(value[1:len(value)-1])) == 0
+}
+
+func (r *report) checkNumbers() error {
+	if r.Attempt != nil && (*r.Attempt < 1 || *r.Attempt > maxAttempt) {
+		return problem.Invalid("attempt is %d; it counts failures from 1, up to %d", *r.Attempt, maxAttempt)
+	}
+	if r.DeadlineMS != nil {
+		*r.DeadlineMS = max(*r.DeadlineMS, 0) // the deadline has passed
+	}
+	return cmp.Or(checkMillis("timeout_ms", r.TimeoutMS), checkMillis("latency_ms", r.LatencyMS), checkMillis("deadline_ms", r.DeadlineMS))
+}
+
+func checkMillis(field string, ms *float64) error {
+	if ms != nil && (*ms < 0 || *ms > maxMillis) {
+		return problem.Invalid("%s is %g; give a duration in milliseconds, from 0 to %g", field, *ms, maxMillis)
+	}
+	return nil
+}
+
+func fromMillis(ms float64) time.Duration {
+	return time.Duration(math.Round(ms * float64(time.Millisecond)))
+}
+
+// name is a field that is stored and shown as it is.
+type name struct {
+	field string
+	value *string
+}
+
+// cleanNames checks each name. One that holds a secret is replaced by its
+// digest, which still tells it from others.
+func cleanNames(names []name) error {
+	for _, n := range names {
+		if *n.value == "" {
+			continue
+		}
+		if err := problem.CheckName(n.field, *n.value); err != nil {
+			return err
+		}
+		if sanitize.Secrets(*n.value) != *n.value {
+			*n.value = fmt.Sprintf("redacted-%.12x", sha256.Sum256([]byte(*n.value)))
+		}
+	}
+	return nil
+}

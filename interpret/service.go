@@ -1,0 +1,97 @@
+// Package interpret turns the report of a failed call into a recorded verdict.
+// The registry grounds, the model advises, and policy decides.
+package interpret
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+// Options configures a Service. Every member is required.
+type Options struct {
+	Analyzer  *Analyzer
+	Pool      *pgxpool.Pool
+	Incidents *escalation.Service
+	Sealer    *keys.Sealer
+	// DatabaseTimeout bounds one batch's transaction.
+	DatabaseTimeout time.Duration
+	// MaxWaiting bounds the requests that wait for a transaction.
+	MaxWaiting int
+	Logger     *slog.Logger
+	Metrics    prometheus.Registerer
+}
+
+// Service answers reports and keeps their log.
+type Service struct {
+	*Analyzer
+	opts    Options
+	batcher *batcher
+	metrics *metrics
+	// outageLog keeps an outage from flooding the server's log.
+	outageLog rate.Sometimes
+}
+
+// New starts the service's writers. Close stops them.
+func New(opts Options) *Service {
+	s := &Service{Analyzer: opts.Analyzer, opts: opts, outageLog: rate.Sometimes{Interval: time.Second}}
+	s.metrics = newMetrics(opts.Metrics, func() int { return s.batcher.waiting() })
+	s.batcher = startBatcher(opts.MaxWaiting, s.commit)
+	return s
+}
+
+// Close commits what is waiting, and refuses what comes later.
+func (s *Service) Close() { s.batcher.close() }
+
+// Interpret answers a report. The verdict, its counters and its incident are
+// committed before it returns. If they cannot be, the error is an *UnrecordedError.
+func (s *Service) Interpret(ctx context.Context, by keys.Principal, req Request) (Verdict, error) {
+	started := time.Now()
+	an, err := s.analyze(ctx, by, req) // parse, sanitize, match, ask the model
+	if err != nil {
+		return Verdict{}, err
+	}
+	work, err := newReportWork(an, req, s.opts.Sealer)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if err := s.batcher.submit(work); err != nil { // load state, apply policy, record
+		return Verdict{}, withAdvice(err, an)
+	}
+	if work.refusal != nil {
+		return Verdict{}, work.refusal
+	}
+	s.metrics.countReport(work, time.Since(started))
+	return *work.outcome, nil
+}
+
+// UnrecordedError says that a report could not be recorded, and what the
+// caller can do meanwhile.
+type UnrecordedError struct {
+	Problem *problem.Error
+	// Advice has been through every rule and guard that needs no stored state.
+	Advice Verdict
+}
+
+func (e *UnrecordedError) Error() string { return e.Problem.Error() }
+
+func (e *UnrecordedError) Unwrap() error { return e.Problem }
+
+func withAdvice(err error, an *analysis) error {
+	refusal, ok := errors.AsType[*problem.Error](err)
+	if !ok {
+		return err
+	}
+	advice := an.unrecorded()
+	advice.Degraded = append(advice.Degraded, refusal.Code)
+	return &UnrecordedError{Problem: refusal, Advice: advice}
+}

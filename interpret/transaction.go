@@ -1,0 +1,142 @@
+package interpret
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/postgres"
+)
+
+const (
+	maxRuns          = 3
+	deadlockDetected = "40P01"
+)
+
+// work is one request's part in a transaction. It may be run more than once,
+// so apply must overwrite whatever an earlier run left.
+type work interface {
+	// size is roughly the bytes that it will write.
+	size() int
+	// claim names the rows that apply needs locked.
+	claim(t *transaction)
+	// apply runs the rules. It sees the effect of the work before it, and does no I/O.
+	apply(t *transaction)
+}
+
+// transaction is the state that one batch reads and changes.
+type transaction struct {
+	// now is the database's time, one for the whole batch.
+	now         time.Time
+	idempotency idempotencyKeys
+	operations  operations
+	log         []*reportWork
+	escalations []escalation.Escalation
+	// incidentIDs has, for each escalation, where its incident's id goes, or nil.
+	incidentIDs []**uuid.UUID
+}
+
+func (t *transaction) escalate(e escalation.Escalation, incidentID **uuid.UUID) {
+	t.escalations = append(t.escalations, e)
+	t.incidentIDs = append(t.incidentIDs, incidentID)
+}
+
+// commit runs a batch under a time-out of its own, since it serves many requests.
+func (s *Service) commit(batch []work) error {
+	ctx, cancel := context.WithTimeout(context.Background(), s.opts.DatabaseTimeout)
+	defer cancel()
+	s.metrics.batchSize.Observe(float64(len(batch)))
+	for run := 1; ; run++ {
+		err := s.transact(ctx, batch)
+		if err == nil {
+			return nil
+		}
+		// A broken connection before the commit has changed nothing, and the next may be sound.
+		passing := postgres.State(err) == deadlockDetected || postgres.Unavailable(err) || ctx.Err() != nil
+		switch {
+		case errors.Is(err, errUnclear):
+			s.opts.Logger.Error("a commit was not confirmed", "requests", len(batch), "error", err)
+			return errUnclear
+		case !passing:
+			return err
+		case run == maxRuns || ctx.Err() != nil:
+			s.outageLog.Do(func() { s.opts.Logger.Error("the database is unavailable; answering 503", "error", err) })
+			return errDatabaseDown
+		}
+	}
+}
+
+func (s *Service) transact(ctx context.Context, batch []work) (err error) {
+	defer func() {
+		// A writer serves every request, so one bad item must not end it.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	tx, err := s.opts.Pool.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer tx.Rollback(ctx) //nolint:errcheck // a failed rollback closes the connection
+
+	t := &transaction{idempotency: idempotencyKeys{}, operations: operations{}}
+	for _, w := range batch {
+		w.claim(t)
+	}
+	if err := s.load(ctx, tx, t); err != nil {
+		return fmt.Errorf("load state: %w", err)
+	}
+	for _, w := range batch {
+		w.apply(t)
+	}
+	if err := s.save(ctx, tx, t); err != nil {
+		return fmt.Errorf("record: %w", err)
+	}
+	if err := tx.Commit(ctx); err != nil {
+		// The commit may have happened, so the batch is never run again.
+		return fmt.Errorf("%w: %w", errUnclear, err)
+	}
+	return nil
+}
+
+// load takes its locks in the order that every writer keeps, each kind sorted:
+// idempotency keys, operations, sessions, circuits, and later incidents.
+func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
+	statements := &pgx.Batch{}
+	// The time-outs free the locks of a replica that has frozen or been cut off.
+	statements.Queue(`
+		SELECT recourse_now(), set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`,
+		strconv.FormatInt(2*s.opts.DatabaseTimeout.Milliseconds(), 10),
+	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil) })
+	t.idempotency.lock(statements)
+	t.operations.lock(statements)
+	return tx.SendBatch(ctx, statements).Close()
+}
+
+func (s *Service) save(ctx context.Context, tx pgx.Tx, t *transaction) error {
+	if len(t.escalations) > 0 {
+		ids, err := s.opts.Incidents.Raise(ctx, tx, t.now, t.escalations)
+		if err != nil {
+			return err
+		}
+		for i, target := range t.incidentIDs {
+			if target != nil {
+				*target = &ids[i]
+			}
+		}
+	}
+	statements := &pgx.Batch{}
+	t.idempotency.save(statements)
+	t.operations.save(statements, t.now)
+	if err := queueLog(statements, t.log, t.now); err != nil {
+		return err
+	}
+	return tx.SendBatch(ctx, statements).Close()
+}

@@ -1,0 +1,68 @@
+package interpret
+
+import (
+	"encoding/json"
+
+	"github.com/google/uuid"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// Verdict is the answer to a report. Every member is always present in its JSON.
+type Verdict struct {
+	ID                  uuid.UUID        `json:"id"`
+	OperationID         string           `json:"operation_id"`
+	Attempt             int              `json:"attempt"`
+	Action              registry.Action  `json:"recommended_action"`
+	Code                string           `json:"error_code_identified"`
+	Summary             string           `json:"error_summary"`
+	Cause               string           `json:"likely_cause"`
+	Rationale           string           `json:"action_rationale"`
+	UserMessage         *string          `json:"user_facing_message"`
+	Retry               RetryStrategy    `json:"retry_strategy"`
+	FallbackTool        *string          `json:"fallback_tool"`
+	StaticResponse      json.RawMessage  `json:"static_response"`
+	EscalationReason    *string          `json:"escalation_reason"`
+	IncidentID          *uuid.UUID       `json:"incident_id"`
+	HumanReviewRequired bool             `json:"human_review_required"`
+	ProposedAction      *registry.Action `json:"proposed_action"`
+	Classification      Classification   `json:"classification"`
+	AdvisedBy           string           `json:"advised_by"`
+	RulesApplied        []string         `json:"rules_applied"`
+	Degraded            []string         `json:"degraded"`
+	Warnings            []string         `json:"warnings"`
+	RegistryVersion     int              `json:"registry_version"`
+	PromptVersion       *string          `json:"prompt_version"`
+	Breaker             *struct{}        `json:"breaker"`
+	Loop                *struct{}        `json:"loop"`
+}
+
+// RetryStrategy says how to retry. It is the zero value unless the action is RETRY.
+type RetryStrategy struct {
+	ShouldRetry    bool    `json:"should_retry"`
+	Kind           *string `json:"kind"`
+	MaxRetries     int     `json:"max_retries"`
+	RetriesLeft    int     `json:"retries_left"`
+	DelayMS        int64   `json:"retry_delay_ms"`
+	DelaySeconds   int64   `json:"retry_delay_seconds"`
+	TimeoutMS      *int64  `json:"timeout_ms"`
+	RequiresChange bool    `json:"requires_change"`
+	Modifications  *string `json:"retry_modifications"`
+}
+
+// Classification is what the parser and the registry made of the error.
+type Classification struct {
+	Entry       *string                      `json:"entry"`
+	Category    registry.Category            `json:"category"`
+	Severity    registry.Severity            `json:"severity"`
+	Codes       map[registry.Protocol]string `json:"codes"`
+	DelayHintMS *int64                       `json:"delay_hint_ms"`
+}
+
+// orNull makes the empty string JSON's null.
+func orNull[T ~string](s T) *T {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
