@@ -1,0 +1,40 @@
+package api
+
+import (
+	"context"
+	_ "embed"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+const readyTimeout = time.Second
+
+//go:embed openapi.yaml
+var openAPI []byte
+
+type healthBody struct {
+	Status string `json:"status"`
+}
+
+// openRoutes need no key.
+func (s *server) openRoutes(e *echo.Echo) {
+	e.GET("/healthz", func(c echo.Context) error { return c.JSON(http.StatusOK, healthBody{"ok"}) })
+	e.GET("/readyz", s.ready)
+	e.GET("/metrics", echo.WrapHandler(promhttp.HandlerFor(s.Metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})))
+	e.GET("/openapi.yaml", func(c echo.Context) error { return c.Blob(http.StatusOK, "application/yaml", openAPI) })
+	e.GET("/runbooks/:name", showRunbook)
+}
+
+func (s *server) ready(c echo.Context) error {
+	ctx, cancel := context.WithTimeout(c.Request().Context(), readyTimeout)
+	defer cancel()
+	if s.Pool.Ping(ctx) != nil {
+		return problem.Unavailable("database_unavailable", 2*time.Second, "the database is not answering")
+	}
+	return c.JSON(http.StatusOK, healthBody{"ready"})
+}

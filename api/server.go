@@ -1,0 +1,59 @@
+// Package api serves Recourse over HTTP. It translates requests and replies;
+// the rules, roles and tenants included, are in the packages it calls.
+package api
+
+import (
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/labstack/echo/v4"
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+
+	"github.com/recourse-svc/recourse/audit"
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/interpret"
+	"github.com/recourse-svc/recourse/interpret/curate"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// Options holds what the routes call. Every member is required.
+type Options struct {
+	Pool        *pgxpool.Pool
+	Keys        *keys.Keyring
+	Interpreter *interpret.Service
+	Registry    *registry.Store
+	Curator     *curate.Service
+	Incidents   *escalation.Service
+	Audits      *audit.Service
+	Logger      *slog.Logger
+	Metrics     *prometheus.Registry
+}
+
+type server struct {
+	Options
+	bodies bodyBudget
+	// outageLog keeps an outage from flooding the server's log.
+	outageLog rate.Sometimes
+}
+
+// New returns the handler of every route.
+func New(opts Options) http.Handler {
+	s := &server{Options: opts, outageLog: rate.Sometimes{Interval: time.Second}}
+	e := echo.New()
+	e.HTTPErrorHandler = s.renderError
+	e.Use(s.observe(), recoverPanic, s.authenticate, s.chargeBody)
+	s.openRoutes(e)
+
+	v1 := e.Group("/v1")
+	s.interpretRoutes(v1)
+	s.keyRoutes(v1)
+	s.registryRoutes(v1)
+	s.incidentRoutes(v1)
+	s.breakerRoutes(v1)
+	s.auditRoutes(v1)
+	return e
+}
