@@ -66,8 +66,7 @@ func (c Config) destination(name string) (destination.Destination, bool) {
 
 // Explain says in a few lines where the incident that e opens would go.
 func (c Config) Explain(e Escalation) ([]string, error) {
-	err := checkChoices(string(e.Severity), string(e.Category), e.Reason)
-	if err != nil {
+	if err := checkChoices((*string)(&e.Severity), (*string)(&e.Category), &e.Reason); err != nil {
 		return nil, err
 	}
 	var lines []string
@@ -134,7 +133,7 @@ func (c Config) Trial(ctx context.Context, name, publicURL string, leaveOpen boo
 	if err != nil {
 		return "", fmt.Errorf("%s did not take the trial ticket: %w", name, err)
 	}
-	if leaveOpen || !d.Closes {
+	if leaveOpen {
 		return receipt.URL, nil
 	}
 	pause(ctx, d.MinInterval)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -74,20 +73,13 @@ func traitsOf(reason string) reasonTraits {
 	return traitsOf(ReasonAdvised)
 }
 
-// checkChoices refuses a severity, category or reason that does not exist. Empty ones pass.
-func checkChoices(severity, category, reason string) error {
-	return cmp.Or(
-		checkChoice("severity", severity, asStrings(registry.Severities())),
-		checkChoice("category", category, asStrings(registry.Categories())),
-		checkChoice("reason", reason, Reasons()),
-	)
-}
-
-func checkChoice(field, value string, choices []string) error {
-	if value == "" || slices.Contains(choices, value) {
-		return nil
-	}
-	return problem.Invalid("%s must be one of %s", field, strings.Join(choices, ", "))
+// checkChoices spells each value as incidents do, and refuses one that does not exist. Empty ones pass.
+func checkChoices(severity, category, reason *string) error {
+	var severityErr, categoryErr, reasonErr error
+	*severity, severityErr = problem.OneOf("severity", *severity, asStrings(registry.Severities()))
+	*category, categoryErr = problem.OneOf("category", *category, asStrings(registry.Categories()))
+	*reason, reasonErr = problem.OneOf("reason", *reason, Reasons())
+	return cmp.Or(severityErr, categoryErr, reasonErr)
 }
 
 // Escalation is one call for a person. Its texts are already sanitized.

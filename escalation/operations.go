@@ -93,10 +93,7 @@ func (s *Service) Operations(ctx context.Context, p keys.Principal, id uuid.UUID
 		WHERE incident_id = $1 AND id > $2 AND (cleared_at IS NULL OR NOT $3) ORDER BY id LIMIT $4`, id, after, pendingOnly, r.Size()+1)
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByName[numbered])
 	list := page.Of(r, found, func(n numbered) string { return strconv.FormatInt(n.ID, 10) })
-	operations := column(list.Items, func(n numbered) Operation {
-		inUTC(&n.ArrivedAt, n.ClearedAt)
-		return n.Operation
-	})
+	operations := column(list.Items, func(n numbered) Operation { return n.Operation })
 	return page.List[Operation]{Items: operations, NextCursor: list.NextCursor}, err
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/url"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -75,7 +74,6 @@ func (s *Service) scanIncident(row pgx.CollectableRow) (Incident, error) {
 	if i.NoTicketBecause != nil {
 		i.NoTicketBecause = new(s.whyNoTicket(i))
 	}
-	inUTC(&i.OpenedAt, &i.LastSeenAt, i.AcknowledgedAt, i.ResolvedAt)
 	for n := range i.Timeline {
 		inUTC(&i.Timeline[n].At)
 	}
@@ -117,6 +115,7 @@ func (s *Service) whyNoTicket(i Incident) string {
 	return "It opened before its route was configured."
 }
 
+// inUTC is for times that come as JSON, which Postgres writes in the session's zone.
 func inUTC(times ...*time.Time) {
 	for _, t := range times {
 		if t != nil {
@@ -156,10 +155,9 @@ const unresolved = "unresolved"
 // the conditions in use appear, so that each combination gets its own plan.
 func (f Filter) where(p keys.Principal, args ...any) (string, []any, error) {
 	tenant, tenantErr := p.ActAs(f.Tenant)
-	status, severity, reason, category := strings.ToLower(f.Status), strings.ToLower(f.Severity), strings.ToLower(f.Reason), strings.ToLower(f.Category)
-	err := cmp.Or(p.Require(keys.OnCall), tenantErr, problem.CheckName("tool", f.Tool), checkChoices(severity, category, reason),
-		checkChoice("status", status, []string{string(Open), string(Acknowledged), string(Resolved), unresolved}))
-	if err != nil {
+	status, statusErr := problem.OneOf("status", f.Status, []string{string(Open), string(Acknowledged), string(Resolved), unresolved})
+	choicesErr := checkChoices(&f.Severity, &f.Category, &f.Reason)
+	if err := cmp.Or(p.Require(keys.OnCall), tenantErr, statusErr, choicesErr, problem.CheckName("tool", f.Tool)); err != nil {
 		return "", nil, err
 	}
 	where := " WHERE true"
@@ -167,7 +165,7 @@ func (f Filter) where(p keys.Principal, args ...any) (string, []any, error) {
 		where, status = " WHERE status IN ('open', 'acknowledged')", ""
 	}
 	for _, condition := range [][2]string{
-		{"status", status}, {"tenant", tenant}, {"tool", f.Tool}, {"severity", severity}, {"reason", reason}, {"category", category},
+		{"status", status}, {"tenant", tenant}, {"tool", f.Tool}, {"severity", f.Severity}, {"reason", f.Reason}, {"category", f.Category},
 	} {
 		if name, value := condition[0], condition[1]; value != "" {
 			args = append(args, value)

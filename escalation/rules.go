@@ -87,7 +87,7 @@ func (r rules) notify(p *progress, rt route.Route, now time.Time) *notice {
 	var n notice
 	switch {
 	case p.NotifiedAt.IsZero():
-		if at := r.firstNotice(*p, rt); at.IsZero() || at.After(now) && at.After(p.LastSeenAt) {
+		if at := r.firstNotice(*p, rt); at.IsZero() || at.After(now) && at.After(p.LastSeenAt) { // another replica's now may be later
 			return nil
 		}
 		n = notice{event: destination.Opened, note: "New incident.", to: rt.To}

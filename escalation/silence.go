@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -75,12 +74,12 @@ func (m Matcher) matches(p progress) bool {
 func (m Matcher) checked(p keys.Principal) (Matcher, error) {
 	var tenantErr error
 	m.Tenant, tenantErr = p.ActAs(m.Tenant)
-	m.Severity, m.Category, m.Reason = strings.ToLower(m.Severity), strings.ToLower(m.Category), strings.ToLower(m.Reason)
-	if m == (Matcher{}) {
-		return m, problem.Invalid(`match is empty; give a tenant, tool, severity, category, reason or entry, or "tool": "*" to silence everything`)
+	choicesErr := checkChoices(&m.Severity, &m.Category, &m.Reason)
+	err := cmp.Or(tenantErr, choicesErr, problem.CheckName("match.tool", m.Tool), problem.CheckName("match.entry", m.Entry))
+	if err == nil && m == (Matcher{}) {
+		err = problem.Invalid(`match is empty; give a tenant, tool, severity, category, reason or entry, or "tool": "*" to silence everything`)
 	}
-	return m, cmp.Or(tenantErr, problem.CheckName("match.tool", m.Tool), problem.CheckName("match.entry", m.Entry),
-		checkChoices(m.Severity, m.Category, m.Reason))
+	return m, err
 }
 
 func (r SilenceRequest) expiry(now time.Time) (time.Time, error) {
@@ -102,16 +101,10 @@ func (r SilenceRequest) expiry(now time.Time) (time.Time, error) {
 
 const silenceColumns = `id, match, comment, created_by, created_at, expires_at, ended_by, ended_by IS NULL AND expires_at > recourse_now()`
 
-func scanSilence(row pgx.CollectableRow) (Silence, error) {
-	silence, err := pgx.RowToStructByPos[Silence](row)
-	inUTC(&silence.CreatedAt, &silence.ExpiresAt)
-	return silence, err
-}
-
 func activeSilences(ctx context.Context, tx pgx.Tx, now time.Time, tenants []string) ([]Silence, error) {
 	rows, _ := tx.Query(ctx, `SELECT `+silenceColumns+` FROM silences
 		WHERE expires_at > $1 AND ended_by IS NULL AND (tenant = '' OR tenant = ANY($2))`, now, tenants)
-	return pgx.CollectRows(rows, scanSilence)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Silence])
 }
 
 // CreateSilence starts a silence. That of a key bound to a tenant covers only that tenant.
@@ -131,7 +124,7 @@ func (s *Service) CreateSilence(ctx context.Context, p keys.Principal, r Silence
 			INSERT INTO silences (id, tenant, match, comment, created_by, created_at, expires_at)
 			SELECT $1, $2, $3, $4, $5, $6, $7 WHERE (SELECT count(*) FROM silences WHERE tenant = $2 AND expires_at > $6) < $8
 			RETURNING `+silenceColumns, uuid.Must(uuid.NewV7()), match.Tenant, match, comment, p.Name, now, expiresAt, maxActiveSilences)
-		silence, err = pgx.CollectOneRow(rows, scanSilence)
+		silence, err = pgx.CollectOneRow(rows, pgx.RowToStructByPos[Silence])
 		return err
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -149,7 +142,7 @@ func (s *Service) Silences(ctx context.Context, p keys.Principal, includeExpired
 	rows, _ := s.pool.Query(ctx, `SELECT `+silenceColumns+` FROM silences
 		WHERE $1 IN ('', tenant) AND ($2 OR expires_at > recourse_now()) AND id < $3 ORDER BY id DESC LIMIT $4`,
 		p.Tenant, includeExpired, before, r.Size()+1)
-	silences, err := pgx.CollectRows(rows, scanSilence)
+	silences, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Silence])
 	return page.Of(r, silences, func(s Silence) string { return s.ID.String() }), err
 }
 
@@ -159,7 +152,7 @@ func (s *Service) GetSilence(ctx context.Context, p keys.Principal, id uuid.UUID
 		return Silence{}, err
 	}
 	rows, _ := s.pool.Query(ctx, `SELECT `+silenceColumns+` FROM silences WHERE id = $1 AND $2 IN ('', tenant)`, id, p.Tenant)
-	silence, err := pgx.CollectOneRow(rows, scanSilence)
+	silence, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Silence])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Silence{}, problem.NotFound("there is no silence %s", id)
 	}

@@ -32,18 +32,19 @@ func parseAlertmanager(s *setting.Section) Destination {
 	d := Destination{Closes: true, Refresh: alertmanagerRefresh}
 	a := alertmanager{header: http.Header{}}
 	key := urlKey(s)
-	if node := s.Node(key); node == nil || node.Value == "" && node.Kind != yaml.MappingNode && len(node.Content) == 0 {
-		s.Fail(key, "url is missing; add url: http://alertmanager:9093, or a list with every member of the cluster")
+	addresses := s.Texts(key)
+	if node := s.Node(key); node == nil || node.Kind == yaml.SequenceNode && len(node.Content) == 0 || slices.Contains(addresses, "") {
+		s.Fail(key, "url is missing or empty; write url: http://alertmanager:9093, or a list with every member of the cluster")
 	}
-	for _, address := range s.Texts(key) {
+	for _, address := range addresses {
 		address = strings.TrimSuffix(strings.TrimRight(s.URL(key, address), "/"), alertmanagerPath)
 		a.urls = append(a.urls, address+alertmanagerPath)
-		d.secrets = append(d.secrets, urlSecrets(address)...)
+		d.secrets.addAddress(address)
 	}
 	if user, password := s.Node("username"), s.Node("password"); user != nil || password != nil {
 		name, secret := s.Required("username", "recourse"), s.Secret("password", "ALERTMANAGER_PASSWORD")
 		a.header.Set("Authorization", "Basic "+basicCredentials(name, secret))
-		d.secrets = append(d.secrets, secret, basicCredentials(name, secret))
+		d.secrets.credentials = append(d.secrets.credentials, secret, basicCredentials(name, secret))
 	}
 	d.sender = a
 	return d

@@ -28,7 +28,7 @@ type Destination struct {
 	Refresh time.Duration
 
 	sender  sender
-	secrets []string
+	secrets secrets
 }
 
 type sender interface {

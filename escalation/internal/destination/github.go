@@ -47,7 +47,7 @@ func parseGitHub(s *setting.Section) Destination {
 		"X-Github-Api-Version": {"2022-11-28"},
 	}
 	// An event takes up to two writes, and GitHub allows 80 a minute.
-	return Destination{sender: g, secrets: append(urlSecrets(g.base), token), MinInterval: 1500 * time.Millisecond, Closes: true}
+	return Destination{sender: g, secrets: secretsOf(g.base, token), MinInterval: 1500 * time.Millisecond, Closes: true}
 }
 
 type gitHubIssue struct {

@@ -49,7 +49,7 @@ func parseJira(s *setting.Section) Destination {
 	email, token := s.Required("email", "bot@example.com"), s.Secret("token", "JIRA_TOKEN")
 	credentials := basicCredentials(email, token)
 	j.header = http.Header{"Authorization": {"Basic " + credentials}, "Accept": {"application/json"}}
-	return Destination{sender: j, secrets: append(urlSecrets(j.base), token, credentials), MinInterval: 200 * time.Millisecond, Closes: true}
+	return Destination{sender: j, secrets: secretsOf(j.base, token, credentials), MinInterval: 200 * time.Millisecond, Closes: true}
 }
 
 // jiraName refers to a project, an issue type or a transition.

@@ -28,7 +28,7 @@ func parsePagerDuty(s *setting.Section) Destination {
 	}
 	return Destination{
 		sender:      pagerDuty{url: address + pagerDutyPath, routingKey: key},
-		secrets:     append(urlSecrets(address), key),
+		secrets:     secretsOf(address, key),
 		MinInterval: 500 * time.Millisecond,
 		Closes:      true,
 	}

@@ -23,7 +23,7 @@ type slack struct{ url string }
 func parseSlack(s *setting.Section) Destination {
 	key := urlKey(s)
 	address := s.URL(key, s.Secret(key, "SLACK_WEBHOOK_URL"))
-	return Destination{sender: slack{url: address}, secrets: urlSecrets(address), MinInterval: time.Second}
+	return Destination{sender: slack{url: address}, secrets: secretsOf(address, address), MinInterval: time.Second}
 }
 
 type slackMessage struct {

@@ -31,7 +31,7 @@ func parseWebhook(s *setting.Section) Destination {
 	address := s.URL(key, s.Required(key, "https://desk.example.com/hook"))
 	written := s.Secret("secret", "WEBHOOK_SECRET")
 	secret := strings.TrimPrefix(written, webhookSecretPrefix)
-	d := Destination{secrets: append(urlSecrets(address), secret)}
+	d := Destination{secrets: secretsOf(address, address, secret)}
 	if secret == "" {
 		if written != "" {
 			s.Fail("secret", "secret has nothing after whsec_; %s", makeWebhookSecret)

@@ -1,0 +1,110 @@
+package escalation
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// acrossTenants returns an escalation of the tool for each of so many tenants.
+func acrossTenants(tool string, tenants int) []Escalation {
+	batch := make([]Escalation, tenants)
+	for n := range batch {
+		batch[n] = with(func(e *Escalation) { e.Tool, e.Tenant = tool, fmt.Sprint("tenant", n) })
+	}
+	return batch
+}
+
+func tenTicketsAnd(events ...string) []string {
+	return append(slices.Repeat([]string{"opened"}, 10), events...)
+}
+
+func TestAWideOutageGivesTenTicketsAndADigest(t *testing.T) {
+	w := newWorld(t, twoWebhooks)
+	replicas := []*world{w, w.replica(twoWebhooks)}
+	for n := range 6 {
+		replicas[n%2].raiseAll(acrossTenants(fmt.Sprint("tool", n), 200)...)
+		replicas[n%2].settle()
+	}
+	w.after(digestSettle)
+	w.after(10 * time.Minute)
+	for _, to := range []*receiver{w.desk, w.pager} {
+		to.expect(tenTicketsAnd("digest")...)
+		d := lastData[digest](to)
+		equal(t, "digest", []int{d.Count, d.Tenants, len(d.Tools), len(d.Incidents)}, []int{1190, 200, 6, digestListed})
+	}
+	counts, err := w.Count(t.Context(), onCall, Filter{})
+	w.must(err)
+	equal(t, "on record", counts, Counts{Open: 1200})
+	equal(t, "a member's deliveries", statuses(w.get(lastData[digest](w.desk).Incidents[0].ID)), []string{"digested", "digested", "sent", "sent"})
+
+	w.after(time.Hour)
+	w.desk.expect(slices.Concat(tenTicketsAnd("digest"), slices.Repeat([]string{"resolved"}, 10))...)
+	equal(t, "resolved", w.db.Count(`SELECT count(*) FROM incidents WHERE status = 'resolved'`), 1200)
+}
+
+func TestLatecomersWaitForTheNextDigestUnlessMoreSevere(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	w.raiseAll(acrossTenants("first", 12)...)
+	w.settle()
+	w.after(digestSettle)
+	w.raiseAll(acrossTenants("second", 3)...)
+	w.settle()
+	w.after(time.Minute)
+	w.desk.expect(tenTicketsAnd("digest")...)
+
+	w.raiseOne(with(func(e *Escalation) { e.Severity = registry.High }))
+	w.settle()
+	w.desk.expect(tenTicketsAnd("digest", "digest")...)
+	d := lastData[digest](w.desk)
+	equal(t, "second digest", []any{d.Count, d.Severity, d.Incidents[0].Tool}, []any{4, registry.High, "fetch_invoice"})
+
+	w.raiseAll(acrossTenants("third", 2)...)
+	w.settle()
+	w.after(5 * time.Minute)
+	w.raiseOne(payment("a"))
+	w.settle()
+	w.desk.expect(tenTicketsAnd("digest", "digest", "digest", "opened")...)
+}
+
+func TestTheMostSevereGetTheTickets(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	ids := w.raiseAll(append(acrossTenants("tool", 15), with(func(e *Escalation) { e.Severity = registry.High }))...)
+	w.settle()
+	equal(t, "the severe one", statuses(w.get(ids[15])), []string{"sent"})
+	equal(t, "metric", w.metric("recourse_deliveries_digested_total", "desk"), 6)
+}
+
+func TestADestinationThatComesBackIsNotFlooded(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	w.desk.refuse(http.StatusServiceUnavailable)
+	for n := range 12 {
+		w.raiseAll(acrossTenants(fmt.Sprint("tool", n), 4)...)
+		w.after(2 * time.Minute)
+	}
+	w.desk.answer(nil)
+	w.after(time.Minute)
+	types := column(w.desk.hooks(), func(h hook) string { return h.Type })
+	slices.Sort(types)
+	equal(t, "arrived", types, append([]string{"incident.digest"}, slices.Repeat([]string{"incident.opened"}, 10)...))
+}
+
+func TestAFailedDigestShowsOnItsIncidents(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	id := w.raiseAll(acrossTenants("tool", 11)...)[10]
+	w.settle()
+	w.desk.refuse(http.StatusBadRequest)
+	w.after(digestSettle)
+	incident := w.get(id)
+	equal(t, "deliveries", statuses(incident), []string{"digested", "failed"})
+	equal(t, "timeline", incident.Timeline[2].Detail, "incident.digest to desk: HTTP 400")
+
+	w.desk.answer(nil)
+	w.ok(w.Redeliver(t.Context(), onCall, id, incident.Deliveries[1].ID))
+	w.settle()
+	w.desk.expect(tenTicketsAnd("digest")...)
+}
