@@ -42,7 +42,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), interpretCommand(), keysCommand(), versionCommand())
+	root.AddCommand(serveCommand(), interpretCommand(), evalCommand(), keysCommand(), versionCommand())
 	root.AddCommand(registryCommands()...)
 	root.AddCommand(incidentCommands()...)
 	root.AddCommand(auditCommands()...)
