@@ -62,14 +62,17 @@ func (s *scanner) addressLabel(start, at, end int) label {
 	return labelEmail
 }
 
-var (
-	authorityChar   = allBut(" \t\n/\"'<>,")
-	remotePathStart = alnum.plus("/~")
-)
+var remotePathStart = alnum.plus("/~")
 
 // inAuthority reports whether i is in the user:password part of a URL.
 func (s *scanner) inAuthority(i int) bool {
-	return s.follows(s.skipBack(i, authorityChar, 256), "://")
+	run := s.skipBack(i, userInfoChar, maxNameLen)
+	scheme := strings.LastIndex(s.text[run:i], "://")
+	if scheme < 0 {
+		return false
+	}
+	_, at := s.userInfo(run + scheme + len("://"))
+	return at >= i
 }
 
 // isLogin recognises user@host as ssh, scp and database clients write it.

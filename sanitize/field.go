@@ -60,11 +60,19 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 	if quotedKey {
 		lead--
 	}
-	f.structured = mark != ':' || s.startsLine(max(lead, 0)) || memberLead.has(s.at(s.skipBack(max(lead, 0), blank, 2)-1))
+	if s.at(keyStart-1) == ' ' && f.prev != "" && (f.last == "name" || f.last == "id") {
+		lead = lastStart - len(f.prev) // TABLE NAME:
+	}
+	f.structured = mark != ':' || s.startsMember(max(lead, 0))
 	if stringPrefix.has(s.at(f.start)) && quoteMark.has(s.at(f.start+1)) {
 		f.start++
 	}
 	return f, true
+}
+
+// startsMember reports whether the key at i is first on its line, in its list or in its sentence.
+func (s *scanner) startsMember(i int) bool {
+	return s.startsLine(i) || memberLead.has(s.at(s.skipBack(i, blank, 2)-1)) || (s.follows(i, ". ") && upper.has(s.at(i)))
 }
 
 var (
@@ -86,7 +94,7 @@ func (s *scanner) subwordStart(end int) int {
 
 var lowerDigit = lower.plus(digitBytes)
 
-// name is the key's last segment in lower case.
+// fieldName is the key's last segment in lower case.
 func (s *scanner) fieldName(f field) string {
 	return s.lower[f.keyStart+strings.LastIndexByte(f.key, '.')+1 : f.keyStart+len(f.key)]
 }

@@ -31,9 +31,12 @@ func (s *scanner) findFrames() {
 			i = end - 1
 		}
 	}
-	for i := s.next(0, " at "); i >= 0; i = s.next(i+1, " at ") {
-		if end := s.inlineFrameEnd(i + len(" at ")); end > 0 {
-			s.markFrame(i+1, end)
+	for i := s.next(0, "at "); i >= 0; i = s.next(i+1, "at ") {
+		if s.at(i-1) != ' ' {
+			continue
+		}
+		if end := s.inlineFrameEnd(i + len("at ")); end > 0 {
+			s.markFrame(i, end)
 			i = end - 1
 		}
 	}

@@ -94,5 +94,5 @@ func (s *scanner) hasPort(name string, i int) bool {
 		return false
 	}
 	word, _ := s.wordBefore(i-len(name), blank)
-	return servicePorts[port] || word == "tcp" || word == "to" || (len(port) >= 4 && strings.ContainsAny(name, "-."))
+	return servicePorts[port] || word == "tcp" || word == "to" || (len(port) >= 4 && !isOrdinary(name) && !strings.Contains(name, "_"))
 }

@@ -14,15 +14,30 @@ const maxIPv6Len = 45
 
 func (s *scanner) findIPs() {
 	for i := 0; i < len(s.text); {
-		if !alnum.has(s.text[i]) && s.text[i] != ':' {
-			i++
+		if !ipv6Char.has(s.text[i]) {
+			i = max(i+1, s.skip(i, alnum))
 			continue
+		}
+		if s.has(i-1, "%5b") {
+			i += len("5b") // gRPC escapes the bracket before an IPv6 address
 		}
 		if end := max(s.ipv4End(i), s.ipv6End(i)); end > i {
 			s.mark(i, end, labelIP)
+			s.markResolvedName(end)
 			i = end
 		}
 		i = max(i+1, s.skip(i, alnum))
+	}
+}
+
+// markResolvedName removes the host in pgx's "address:port (host):".
+func (s *scanner) markResolvedName(i int) {
+	open := s.skipAtMost(i+1, digit, 5)
+	if s.at(i) != ':' || !s.has(open, " (") {
+		return
+	}
+	if end := s.skipAtMost(open+2, dottedName, maxHostLen); s.has(end, "):") && s.ipv4End(open+2) != end {
+		s.markName(name{quotation: quotation{start: open + 2, end: end}}, labelHost)
 	}
 }
 
@@ -58,7 +73,7 @@ var (
 
 // ipv6End returns the end of the address at i, or i.
 func (s *scanner) ipv6End(i int) int {
-	if !ipv6Char.has(s.at(i)) || (s.text[i] == ':' && s.at(i+1) != ':') || wordChar.has(s.at(i-1)) {
+	if !ipv6Char.has(s.at(i)) || (s.text[i] == ':' && s.at(i+1) != ':') || (wordChar.has(s.at(i-1)) && !s.follows(i, "%5b")) {
 		return i
 	}
 	end := s.skipAtMost(i, ipv6Char, maxIPv6Len+len(":65535"))

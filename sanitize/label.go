@@ -37,6 +37,7 @@ const (
 	labelSchema     label = "SCHEMA"
 	labelDatabase   label = "DATABASE"
 	labelFunction   label = "FUNCTION"
+	labelType       label = "TYPE"
 	labelName       label = "NAME"
 	labelID         label = "ID"
 	labelRef        label = "REF"
@@ -56,7 +57,7 @@ var kinds = map[label]Kind{
 	labelUser: Internal, labelAccount: Internal, labelResource: Internal, labelCookie: Internal,
 	labelSQL: Internal, labelValue: Internal, labelTable: Internal, labelColumn: Internal,
 	labelConstraint: Internal, labelSchema: Internal, labelDatabase: Internal, labelFunction: Internal,
-	labelName: Internal, labelID: Internal, labelRef: Internal, labelArgs: Internal, labelCut: Internal,
+	labelType: Internal, labelName: Internal, labelID: Internal, labelRef: Internal, labelArgs: Internal, labelCut: Internal,
 }
 
 const longestPlaceholder = len("[" + labelPrivateKey + "]")

@@ -15,7 +15,7 @@ var (
 		response.json res.json /dev/null /dev/tty /dev/stdin /dev/shm /tmp /var/run/docker.sock /etc/hosts /etc/resolv.conf`)
 	mediaTypes = words("application text image audio video multipart")
 	// privateRoots start relative paths whose plain words are still names.
-	privateRoots = words("projects organizations folders namespaces refs origin feature base global users home tenants customers accounts")
+	privateRoots = words("projects organizations folders namespaces refs origin feature base global users home tenants customers accounts pod deployment node secret configmap")
 )
 
 func isFileName(name string) bool {
@@ -80,7 +80,7 @@ func isRelativePath(token string) bool {
 		return false
 	case privateRoots[first], isFileName(last):
 		return true
-	case isModelName(token), isQuantity(first), digit.has(rest[0]) && ipv4Char.all(rest), matchesShape(rest, "v9") && rest == last:
+	case isModelName(token), token == "PL/pgSQL", isQuantity(first), digit.has(rest[0]) && ipv4Char.all(rest), matchesShape(rest, "v9") && rest == last:
 		return false
 	}
 	names := 0

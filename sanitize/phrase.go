@@ -100,9 +100,9 @@ func (s *scanner) markRest(i int, l label, following phrase) int {
 	if len(following) == 0 {
 		end = s.restEnd(i)
 	} else {
-		limit := s.skipAtMost(i, inLine, maxQuotation)
+		limit := s.skipAtMost(i, inLine, maxNameLen*2)
 		for _, choice := range following[0].choices {
-			if at := s.index(i, limit, choice); at >= 0 {
+			if at := s.literalIndex(i, limit, choice); at >= 0 {
 				end, limit = at, at
 			}
 		}
@@ -111,6 +111,8 @@ func (s *scanner) markRest(i int, l label, following phrase) int {
 	case end < 0:
 	case l == labelArgs:
 		s.markArguments(i, end)
+	case l == labelType:
+		s.markOwnTypes(i, end)
 	default:
 		start := s.skipAtMost(i, quoteMark, 1)
 		s.mark(start, s.trimEnd(start, max(start, end), restTrail), l)
@@ -118,30 +120,27 @@ func (s *scanner) markRest(i int, l label, following phrase) int {
 	return end
 }
 
-var (
-	restTrail   = chars(" \"'`")
-	argumentGap = chars(" \"'`[](),")
-	argument    = allBut(" \"'`[](),\n")
-)
-
-// markArguments keeps a command's program, and the subcommand of a well-known one.
-func (s *scanner) markArguments(start, end int) {
-	for placeholderLen(s.text[start:end]) == 0 && start < end && argumentGap.has(s.text[start]) {
-		start++
-	}
-	i := s.skipAtMost(start+placeholderLen(s.text[start:end]), argument, end-start)
-	if programs[s.lower[start:i]] {
-		sub := s.skip(i, argumentGap)
-		if subEnd := s.skipAtMost(sub, lower, maxWordLen); subEnd <= end && hasSubcommands[s.lower[start:i]] && !argument.has(s.at(subEnd)) {
-			i = subEnd
+// literalIndex finds a literal that does not start or end inside a word, or returns -1.
+func (s *scanner) literalIndex(from, to int, literal string) int {
+	for i := s.index(from, to, literal); i >= 0; i = s.index(i+1, to, literal) {
+		if !letter.has(literal[0]) || (!dottedName.has(s.at(i-1)) && !wordChar.has(s.at(i+len(literal)))) {
+			return i
 		}
 	}
-	for i < end && placeholderLen(s.text[i:end]) == 0 && argumentGap.has(s.text[i]) {
-		i++
-	}
-	if i < end && hasContent(s.text[i:end]) {
-		s.mark(i, s.trimEnd(i, end, argumentGap), labelArgs)
+	return -1
+}
+
+// markOwnTypes removes the types that are not built in, since those explain a mismatch.
+func (s *scanner) markOwnTypes(i, end int) {
+	for i = s.skipAtMost(i, notWordChar, end-i); i < end; i = s.skipAtMost(i, notWordChar, end-i) {
+		start := i
+		if i = s.skipAtMost(i, wordChar, end-i); !isTechnical(s.text[start:i]) && !s.inPlaceholder(start) {
+			s.mark(start, i, labelType)
+		}
+		if s.has(i, " hint:") || s.has(i, " (sqlstate") || s.has(i, " at ") || s.at(i) == ';' {
+			return
+		}
 	}
 }
 
-var hasSubcommands = words("git gh npm yarn pnpm pip go cargo docker podman kubectl helm terraform aws gcloud az apt-get")
+var restTrail = chars(" ,\"'`")

@@ -28,6 +28,7 @@ var phrasePatterns = []string{
 	"depends on table|view|column|schema|sequence|type|function|index {NAME}",
 	"cascades to table|view|column|schema|sequence|type|function {NAME}",
 	"privileges for table|view|schema|database|sequence {NAME}",
+	"function|procedure {FUNCTION} ( {TYPE...} )",
 	"function|procedure {FUNCTION} (",
 	"domain {NAME} does not allow",
 	"for domain {NAME} violates",
@@ -36,7 +37,13 @@ var phrasePatterns = []string{
 	"syntax for type {} {} : {VALUE}",
 	"syntax for type {} with|without time zone : {VALUE}",
 	"syntax for {} : {VALUE}",
-	"literal|range : \" {VALUE...} \"",
+	"literal|range|tsquery|tsvector : \" {VALUE...} \"",
+	"operator does not exist : {TYPE...}",
+	"data type {TYPE} has no",
+	"cast type {TYPE} to {TYPE}",
+	"of type {TYPE} but expression is of type {TYPE}",
+	"types {TYPE} and {TYPE} cannot",
+	"specify \"using {SQL...} \"",
 	"type {NAME} does not exist",
 	"type {NAME} already exists",
 	"statement {NAME} does not exist",
@@ -47,7 +54,8 @@ var phrasePatterns = []string{
 	"copy {TABLE} , line {} : {VALUE...}",
 	"copy {TABLE} , line",
 	"json data, line {} : {VALUE...}",
-	"sql statement|expression \" {SQL...} \"\n",
+	"sql expression {SQL}",
+	"configuration parameter {NAME}",
 	"portal with parameters: {VALUE...}",
 	"portal parameter {} = {VALUE...}",
 	"query argument {} : {VALUE...} (",
@@ -55,8 +63,10 @@ var phrasePatterns = []string{
 
 	// MySQL and MariaDB
 	"duplicate entry {VALUE...} for key {CONSTRAINT}",
+	"field {COLUMN} doesn't have",
 	"use near {SQL...} at line",
 	"incorrect {} value: {VALUE}",
+	"constraint fails ( {CONSTRAINT...} ))|)'|)\"",
 	"constraint fails ( {CONSTRAINT...}",
 
 	// SQLite
@@ -72,6 +82,7 @@ var phrasePatterns = []string{
 	"near {SQL} : syntax error",
 
 	// SQL Server and Oracle
+	"key value is ( {VALUE...} ).",
 	"key value is ( {VALUE...}",
 	"truncated value : {VALUE}",
 	"syntax near the keyword {SQL}",
@@ -79,7 +90,7 @@ var phrasePatterns = []string{
 	"constraint ( {CONSTRAINT} ) violated",
 
 	// Redis and MongoDB
-	"moved|ask {} {HOST} \n",
+	"consumer group {NAME}",
 	"beginning with : {VALUE...}",
 	"command # {} ( {ARGS...} ) of pipeline",
 	"access the {VALUE} key|channel",
@@ -93,6 +104,7 @@ var phrasePatterns = []string{
 	"invalid `prisma. {} (",
 	"invalid ` {TABLE...} ()` invocation",
 	"failed on the fields|field|constraint : ( {COLUMN,}",
+	"argument ` {COLUMN...} ` is|:",
 	"find {TABLE} with {COLUMN} = {VALUE}",
 	"entity of type {TABLE} matching : {VALUE...}",
 
@@ -102,10 +114,14 @@ var phrasePatterns = []string{
 	"resolve host|hostname|proxy : {HOST}",
 	"resolve host|hostname {HOST}",
 	"unknownhostexception : {HOST}",
+	"resolution failed for target {HOST}",
 	"resolution failed for {HOST}",
+	"server at|on {HOST} ,|(|:",
+	"credentials for {USER} are",
+	"name matching {HOST} found",
 	"connect|connection|connecting to {HOST} port",
 	"connect to host {HOST} port",
-	"valid for {HOST,} not {HOST}",
+	"certificate is valid for {HOST...} not {HOST}",
 	"dns: {HOST}",
 
 	// Git
@@ -113,6 +129,7 @@ var phrasePatterns = []string{
 	"remote ref {REF}",
 	"refspec {REF} does not",
 	"remote branch {REF} not found",
+	"upstream origin {REF}",
 	"conflict in {PATH}",
 	"permission to {NAME} denied to {USER}",
 
@@ -121,6 +138,11 @@ var phrasePatterns = []string{
 	"manifest for {NAME} not found",
 	"such container|image|volume|network|object : {NAME}",
 	"in namespace {NAME}",
+	"on endpoint {NAME} ( {ID} )",
+	"exceeded quota : {NAME} , requested",
+
+	// Clouds
+	"resource project {ACCOUNT}",
 
 	// Command lines
 	"command {ARGS...} returned|timed|died",

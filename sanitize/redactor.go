@@ -16,8 +16,8 @@ const (
 )
 
 // maxPasses bounds the work on text built so that each removal exposes
-// another. Real errors rest after one pass that changes them.
-const maxPasses = 12
+// another: each further pass drops half of it. Real errors rest within three.
+const maxPasses = 8
 
 // A span is a stretch of text to replace.
 type span struct {
@@ -36,35 +36,46 @@ type redactor struct {
 // settle redacts and cuts until the text stops changing. A removal or a cut
 // gives its neighbours a new context, so one pass would not be idempotent.
 func (r *redactor) settle(text string, cut func(string) string) string {
-	for range maxPasses {
+	for pass := 1; ; pass++ {
 		next := cut(visible(r.replace(text, r.find(text))))
 		if next == text {
-			break
+			return text
 		}
-		text = next
+		if text = next; pass >= maxPasses {
+			text = cutEnd(text, len(text)/2)
+		}
 	}
-	return text
 }
 
-// find runs the rules on text as it reads once its escapes are undone.
+// find runs the rules on each way of reading text.
 func (r *redactor) find(text string) []span {
-	unescaped := unescape(text)
-	s := newScanner(unescaped, r.scope)
+	reading, hasWindowsPath := unescape(text, true)
+	spans := r.findIn(reading, r.scope != secretScope)
+	if hasWindowsPath {
+		// What was taken for a folder may have been \n and a secret.
+		reading, _ = unescape(text, false)
+		spans = append(spans, r.findIn(reading, false)...)
+	}
+	return spans
+}
+
+func (r *redactor) findIn(reading view, internal bool) []span {
+	s := newScanner(reading, r.scope)
 	s.findSensitive()
 	// Internal details are sought with percent escapes in place, since a
 	// decoded space would end a URL early.
-	if r.scope != secretScope {
+	if internal {
 		s.findInternal()
 	}
 	r.work += s.work
 
-	if decoded := percentDecode(unescaped.text); len(decoded.shifts) > 0 {
+	if decoded := percentDecode(reading.text); len(decoded.shifts) > 0 {
 		inner := newScanner(decoded, r.scope)
 		inner.findSensitive()
 		r.work += inner.work
 		s.spans = append(s.spans, decoded.toSource(inner.spans)...)
 	}
-	return unescaped.toSource(s.spans)
+	return reading.toSource(s.spans)
 }
 
 // replace puts one placeholder in the place of each group of overlapping spans.

@@ -1,27 +1,48 @@
 package sanitize
 
+import "slices"
+
 // rowIntros come before a whole row in parentheses, in Postgres's main languages.
-var rowIntros = []string{"row contains (", "zeile enthält (", "falla contiene (", "échec contient (", "errore contiene (", "строка содержит ("}
+var rowIntros = []string{"row contains ", "zeile enthält ", "falla contiene ", "échec contient ", "errore contiene ", "строка содержит "}
 
 // findRows removes the data in Postgres's details: Key (columns)=(values) and failing rows.
 func (s *scanner) findRows() {
-	for i := s.next(0, ") = ("); i >= 0; i = s.next(i+1, ") = (") {
-		i = s.markKey(i, i+len(") = "))
-	}
-	for i := s.next(0, ")=("); i >= 0; i = s.next(i+1, ")=(") {
-		i = s.markKey(i, i+len(")="))
-	}
-	if s.next(0, " (") < 0 {
-		return
-	}
-	for _, intro := range rowIntros {
-		for i := s.next(0, intro); i >= 0; i = s.next(i, intro) {
-			start := i + len(intro)
+	for i := s.next(0, "("); i >= 0; i = s.next(i+1, "(") {
+		switch {
+		case s.follows(i, ")="):
+			i = s.markKey(i-len(")="), i)
+		case s.follows(i, ") = "):
+			i = s.markKey(i-len(") = "), i)
+		case slices.ContainsFunc(rowIntros, func(intro string) bool { return s.follows(i, intro) }):
+			start := i + 1
 			i = s.rowEnd(start)
 			s.mark(start, i, labelValue)
 		}
 	}
+	s.findPrismaArguments()
 }
+
+// findPrismaArguments removes the object that Prisma prints under "Invalid … invocation:".
+func (s *scanner) findPrismaArguments() {
+	const intro = "` invocation:"
+	for i := s.next(0, intro); i >= 0; i = s.next(i, intro) {
+		i = s.skip(i+len(intro), space)
+		if s.at(i) != '{' {
+			continue
+		}
+		start := i + 1
+		for depth := 1; depth > 0 && i < len(s.text); {
+			if i = s.skip(i+1, notBrace); s.at(i) == '{' {
+				depth++
+			} else {
+				depth--
+			}
+		}
+		s.mark(start, i, labelValue)
+	}
+}
+
+var notBrace = allBut("{}")
 
 // markKey marks both sides of (columns)=(values) and returns the end of the values.
 func (s *scanner) markKey(columnsEnd, open int) int {
@@ -64,18 +85,16 @@ func (s *scanner) rowEnd(start int) int {
 				fallback = i
 			}
 		default:
-			if lines++; fallback < 0 && (lines > maxRowLines || s.startsHeader(i+1)) {
-				return i
-			}
+			lines++
 		}
-		if fallback >= 0 && (s.text[i] == '\n' || i-fallback > maxNameLen) {
+		if lines > maxRowLines || (s.text[i] == '\n' && s.startsHeader(i+1)) || (fallback >= 0 && i-fallback > maxNameLen) {
 			break
 		}
 	}
 	if fallback >= 0 {
 		return fallback
 	}
-	return len(s.text)
+	return i
 }
 
 func (s *scanner) endsRow(i int) bool {

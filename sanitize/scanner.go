@@ -15,11 +15,11 @@ type scanner struct {
 	spans []span
 	work  int
 
-	aboutDatabase bool // a word in the text names a database or its driver
+	aboutBackend bool // the text has one of backendWords
 }
 
 func newScanner(v view, sc scope) *scanner {
-	return &scanner{view: v, lower: lowerASCII(v.text), scope: sc, spans: make([]span, 0, 8)}
+	return &scanner{view: v, lower: lowerASCII(v.text), scope: sc}
 }
 
 // findSensitive marks secrets and personal data.
@@ -53,9 +53,15 @@ func (s *scanner) findInternal() {
 
 // mark records text[start:end] for removal.
 func (s *scanner) mark(start, end int, l label) {
-	kind := kinds[l]
-	if start >= end || (s.scope == secretScope && kind != Secret) || !hasContent(s.text[start:end]) {
+	if start >= end || !hasContent(s.text[start:end]) {
 		return
+	}
+	kind := kinds[l]
+	if s.scope == secretScope && kind != Secret {
+		return
+	}
+	if s.spans == nil {
+		s.spans = make([]span, 0, 16)
 	}
 	s.spans = append(s.spans, span{start: start, end: end, label: l, gravity: kind.gravity()})
 }
@@ -80,7 +86,12 @@ func (s *scanner) follows(i int, suffix string) bool {
 
 // skip returns the first offset from i whose byte is not in the set.
 func (s *scanner) skip(i int, set *charset) int {
-	return s.skipAtMost(i, set, len(s.text))
+	text, start := s.text, i
+	for i < len(text) && set[text[i]] {
+		i++
+	}
+	s.work += i - start + 1
+	return min(i, len(text))
 }
 
 // skipAtMost is skip that reads no more than limit bytes.

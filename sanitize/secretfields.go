@@ -13,7 +13,6 @@ const (
 )
 
 var (
-	passwordWords = words("password passwd pwd passphrase pgpassword passcode requirepass")
 	// keyOwners make "key" a credential, and not a cache key or a primary key.
 	keyOwners = words(`api access secret private account subscription license master signing encryption auth app
 		application shared functions admin routing integration consumer service session hmac`)
@@ -30,8 +29,13 @@ var (
 )
 
 func (s *scanner) secretKey(f field) (evidence, label) {
+	if s.at(f.keyStart-1) == '/' && !f.assigned {
+		return notSecret, "" // a path, as in "/etc/passwd: permission denied"
+	}
 	inQuery := f.assigned && (s.at(f.keyStart-1) == '?' || s.at(f.keyStart-1) == '&')
 	switch f.last {
+	case "passwd", "pwd", "passphrase", "passcode", "requirepass":
+		return anyValue, labelPassword
 	case "pass", "pw":
 		if f.structured && f.prev != "by" && f.prev != "first" && f.prev != "proxy" {
 			return plausible, labelPassword
@@ -64,7 +68,7 @@ func (s *scanner) secretKey(f field) (evidence, label) {
 			return plausible, labelSignature
 		}
 	default:
-		if strings.HasPrefix(f.last, "p") && passwordWords[f.last] || strings.HasSuffix(f.last, "password") {
+		if strings.HasSuffix(f.last, "password") {
 			return anyValue, labelPassword
 		}
 	}
@@ -92,45 +96,46 @@ func (s *scanner) markSecretValue(f field, need evidence, l label) int {
 	if s.at(start) == '[' && quoteMark.has(s.at(start+1)) {
 		start++ // a header's list of values
 	}
-	q, quoted := s.quotedAt(start)
-	if quoted || quoteMark.has(s.at(start)) {
-		start++
+	if need == anyValue {
+		return s.markPasswordValue(f, start)
 	}
-	if scheme := s.skipAtMost(start, base64URL, 10); s.at(scheme) == ' ' && need != anyValue && authSchemes[s.lower[start:scheme]] {
+	start = s.skipAtMost(start, quoteMark, 1)
+	if scheme := s.skipAtMost(start, base64URL, 10); s.at(scheme) == ' ' && authSchemes[s.lower[start:scheme]] {
 		start = scheme + 1
 	}
-	set := bareSecret
-	if need == anyValue {
-		set = barePassword
-	}
-	end := s.trimEnd(start, s.skipAtMost(start, set, keyProbe), fullStop)
-	switch {
-	case need != anyValue:
-		if !isCredential(s.text[start:end], s.text[end:], need) {
-			return 0
-		}
-	case quoted:
-		if s.isPassword(q.start, q.end) && !isSentence(s.lower[q.start:q.end]) {
-			s.mark(q.start, q.end, l)
-			return q.end
-		}
+	end := s.trimEnd(start, s.skipAtMost(start, bareSecret, keyProbe), fullStop)
+	if !isCredential(s.text[start:end], s.text[end:], need) {
 		return 0
-	case f.assigned && blank.has(s.at(f.start-1)) && !blank.has(s.at(f.keyStart+len(f.key))):
-		return 0 // "password= dbname=x" has none
-	default:
-		end = s.passwordEnd(start, end)
-		value := s.text[start:end]
-		if !s.isPassword(start, end) || f.key == "PWD" && value[0] == '/' {
-			return 0
-		}
-		if !f.assigned && !(f.structured && s.standsAlone(end)) && !isCredential(value, "", plausible) && !hasDigitAndLetter(value) {
-			return 0
-		}
 	}
-	if end-start >= keyProbe-1 {
-		end = s.skip(end, set)
-	}
+	end = s.trimEnd(start, s.skip(end, bareSecret), fullStop)
 	s.mark(start, end, l)
+	return end
+}
+
+func (s *scanner) markPasswordValue(f field, start int) int {
+	if q, ok := s.quotedAt(start); ok {
+		// A form's validation error sits under the same key as the password would.
+		if !s.isPassword(q.start, q.end) || (!f.assigned && isSentence(s.lower[q.start:q.end]) && s.readsAsMessage(q.start)) {
+			return 0
+		}
+		s.mark(q.start, q.end, labelPassword)
+		return q.end
+	}
+	if f.assigned && blank.has(s.at(f.start-1)) && !blank.has(s.at(f.keyStart+len(f.key))) {
+		return 0 // "password= dbname=x" has none
+	}
+	start = s.skipAtMost(start, quoteMark, 1)
+	limit := s.skipAtMost(start, barePassword, keyProbe)
+	end := s.passwordEnd(start, limit)
+	value := s.text[start:end]
+	isSetting := f.assigned || (f.structured && s.standsAlone(end))
+	if !s.isPassword(start, end) || (f.key == "PWD" && value[0] == '/') || (!isSetting && !hasDigitAndLetter(value)) {
+		return 0
+	}
+	if end-start > keyProbe/2 && s.index(end, limit, "&") < 0 {
+		end = s.skip(end, barePassword)
+	}
+	s.mark(start, end, labelPassword)
 	return end
 }
 
@@ -147,61 +152,4 @@ func (s *scanner) passwordEnd(start, end int) int {
 		return end
 	}
 	return s.trimEnd(start, end, passwordTrail)
-}
-
-func (s *scanner) isPassword(start, end int) bool {
-	value := s.text[start:end]
-	return len(value) >= 3 && alnum.any(value) && !isStandIn(value) && !isMasked(value, s.text[end:]) &&
-		!statusWords[strings.TrimRight(s.lower[start:end], ":!")] && !strings.HasSuffix(value, ":") && !isErrorCode(value)
-}
-
-// isStandIn recognises a variable, a template or another tool's redaction in a value's place.
-func isStandIn(value string) bool {
-	switch rest := value[1:]; value[0] {
-	case '<', '[', '(':
-		return !digit.any(rest) || placeholderLen(value) > 0
-	case '{':
-		return !digit.any(rest) || strings.HasPrefix(rest, "{")
-	case '$':
-		return strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "(") || digit.all(rest) || upperWordChars.all(rest)
-	case '%', ':', '@':
-		return strings.HasPrefix(rest, "(") || lowerWordChars.all(rest) || matchesShape(rest, "p9")
-	}
-	if len(value) > maxWordLen {
-		return false
-	}
-	value = lowerASCII(value)
-	return strings.HasPrefix(value, "your") || strings.Contains(value, "redacted") || strings.Contains(value, "placeholder") ||
-		strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.environ") || strings.HasPrefix(value, "os.getenv")
-}
-
-var credentialChar = paddedBase64.plus(".~:%|!$*@#^")
-
-// isCredential judges the start of a value that its context says may be one.
-func isCredential(value, after string, need evidence) bool {
-	if len(value) < 8 || !credentialChar.all(value) || isStandIn(value) || isMasked(value, after) ||
-		strings.Contains(value, "://") || strings.HasPrefix(value, "arn:") || isTimestamp(value) || isErrorCode(value) {
-		return false
-	}
-	if value[0] == '/' && strings.ContainsAny(value, ".-_") || strings.HasPrefix(value, "projects/") {
-		return false // where the credential is kept
-	}
-	if need == random {
-		return len(value) >= 16 && isRandom(value) && !isUUID(value) && !strings.HasPrefix(value, "tok_") &&
-			(longestRun(value, alnum) >= 12)
-	}
-	return hasDigitAndLetter(value) || (len(value) >= 16 && (isRandom(value) || lower.all(value) || digit.all(value)))
-}
-
-func isTimestamp(value string) bool { return matchesShape(value, "9999-99-99") }
-
-func hasDigitAndLetter(value string) bool { return digit.any(value) && letter.any(value) }
-
-func longestRun(text string, set *charset) int {
-	longest := 0
-	for i := 0; i < len(text); i++ {
-		n := set.prefixLen(text[i:])
-		longest, i = max(longest, n), i+n
-	}
-	return longest
 }

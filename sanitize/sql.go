@@ -3,11 +3,12 @@ package sanitize
 import "strings"
 
 // Statements in errors are cut off, wrapped in prose and of any dialect, so the
-// hard part is telling where one starts and ends. A SQL lexer does not help with that.
+// hard part is telling where one starts and ends, which a SQL lexer does not do.
 
 // sqlVerbs lists the words that may follow each verb; none means that a name does.
 var sqlVerbs = map[string]wordSet{
 	"select": nil, "update": nil, "with": nil, "call": nil, "exec": nil, "copy": nil, "grant": nil, "revoke": nil, "truncate": nil,
+	"set": nil, "fetch": nil, "execute": nil, "explain": nil, "vacuum": nil,
 	"insert": words("into ignore or"), "replace": words("into"), "merge": words("into"), "upsert": words("into"), "delete": words("from"),
 	"create": sqlObjects, "alter": sqlObjects, "drop": sqlObjects, "lock": words("table tables"), "refresh": words("materialized"),
 }
@@ -16,12 +17,10 @@ var (
 	sqlObjects = words(`table index unique view materialized schema database sequence function procedure trigger type role user
 		extension policy temp temporary unlogged or`)
 	// sqlModifiers stand between the verb and the first name.
-	sqlModifiers = words("into ignore or replace from if not exists concurrently distinct only recursive all")
+	sqlModifiers = words("into ignore or replace from if not exists concurrently distinct only recursive all table index view function")
 	sqlKeywords  = words(`select from where and or not in is null set values join left right inner outer cross full on using group order by
 		having limit offset returning union all as case when then else end for update insert into delete with distinct conflict do
-		references default primary foreign key constraint add between like exists asc desc fetch`)
-	// proseWords show that the message has resumed.
-	proseWords = words("failed because returned was took timed caused could cannot violates does threw raised the please")
+		references default primary foreign key constraint add alter drop rename between like exists asc desc fetch true false now to`)
 )
 
 // isStatement tells SQL from a message that speaks of it, like "CREATE INDEX
@@ -31,40 +30,114 @@ func (s *scanner) isStatement(start, end int) bool {
 		return false
 	}
 	verb := s.lower[start:end]
-	i := s.skipAtMost(end, space, maxIndent)
-	word := s.wordAt(i)
-	if seconds := sqlVerbs[verb]; seconds != nil && !seconds[word] || s.has(i, "or update") {
+	i := s.firstOperand(verb, end)
+	switch {
+	case i < 0 || placeholderLen(s.text[i:]) > 0:
+		return false
+	case s.scope == errorScope && (s.startsLine(start) || s.follows(start, "error: ") || s.follows(start, "message: ")) && lower.has(s.text[start]) && s.endsAtDash(start):
+		return true
+	case verb == "select":
+		return s.isSelect(start, i)
+	}
+	operand := s.nameAt(i)
+	word := s.lower[operand.start:operand.end]
+	if word == "" || (!operand.quoted && len(word) > 1 && (commonWords[word] || faultWords[word])) {
 		return false
 	}
-	for n := 0; n < 6 && (sqlModifiers[word] || (sqlObjects[word] && sqlVerbs[verb] != nil && (n == 0 || word == "index" || word == "view" || word == "table" || word == "function"))); n++ {
+	return s.goesOnAsSQL(verb, start, s.skipAtMost(operand.after, space, maxIndent))
+}
+
+// firstOperand passes the keywords after a verb. It returns -1 if the verb cannot have them.
+func (s *scanner) firstOperand(verb string, i int) int {
+	i = s.skipAtMost(i, space, maxIndent)
+	word := s.wordAt(i)
+	seconds := sqlVerbs[verb]
+	if (seconds != nil && !seconds[word]) || s.has(i, "or update") {
+		return -1
+	}
+	for n := 0; n < 6 && (sqlModifiers[word] || (n == 0 && seconds[word])); n++ {
 		i = s.skipAtMost(i+len(word), space, maxIndent)
 		word = s.wordAt(i)
 	}
-	shouted := upper.all(s.text[start:end])
-	if verb == "select" {
-		return s.isSelect(start, i, shouted)
+	if word == "on" && verb == "create" {
+		return s.skipAtMost(i+len(word), space, maxIndent) // an index without a name
 	}
-	operand := s.nameAt(i)
-	if operand.start == operand.end || placeholderLen(s.text[operand.start:]) > 0 || (!operand.quoted && len(word) > 1 && commonWords[word] && operand.end == i+len(word)) {
-		return false
-	}
-	next := s.skipAtMost(operand.after, space, maxIndent)
-	following := s.wordAt(next)
+	return i
+}
+
+// goesOnAsSQL judges what comes at i, after a statement's verb and first name.
+func (s *scanner) goesOnAsSQL(verb string, start, i int) bool {
+	shouted := upper.all(s.text[start : start+len(verb)])
+	word := s.wordAt(i)
+	opensList := s.at(i) == '(' && !s.has(i, "(sqlstate")
 	switch verb {
 	case "update":
-		return following == "set" || (following != "" && !commonWords[following] || following == "as" || len(following) == 1) && s.index(next, next+24, " set ") >= 0 && s.index(next, next+80, "=") >= 0
+		return s.index(i-1, i+24, "set") >= 0 && s.index(i, i+96, "=") >= 0 && (!commonWords[word] || word == "as" || len(word) == 1)
 	case "with":
-		return s.has(next, "as (") || s.has(next, "as materialized")
-	case "call", "exec", "truncate", "grant", "revoke":
-		return shouted && !faultWords[word] && (verb != "call" || s.at(next) == '(')
+		return s.has(i, "as (") || s.has(i, "as materialized")
+	case "set", "fetch", "execute", "explain", "vacuum":
+		return false // too common in messages, so only a statement's key or Knex's dash gives them away
+	case "exec", "truncate", "grant", "revoke":
+		return shouted
+	case "call":
+		return opensList && shouted
 	case "copy":
-		return shouted && (s.at(next) == '(' || following == "from" || following == "to")
+		return shouted && (opensList || word == "from" || word == "to")
 	}
-	if s.at(next) == '(' && (shouted || s.at(next+1) != ')') && !s.has(next, "(sqlstate") && (shouted || verb == "insert" || s.isSetApart(start)) {
+	if shouted || word == "values" || (opensList && verb == "insert") {
 		return true
 	}
-	return following == "values" || (following == "where" && s.scope == errorScope) || (shouted && !faultWords[word]) ||
-		(s.isSetApart(start) && s.scope == errorScope && s.at(next) != ':' && !faultWords[following] && (following == "" || sqlKeywords[following] || following == "drop"))
+	return s.scope == errorScope && (word == "where" || s.isSetApart(start) && s.at(i) != ':' && (word == "" || sqlKeywords[word]))
+}
+
+// isSelect judges the select list at i.
+func (s *scanner) isSelect(start, i int) bool {
+	shouted := upper.all(s.text[start : start+len("select")])
+	first := s.wordAt(i)
+	after := i + len(first)
+	second := s.wordAt(s.skipAtMost(after, space, maxIndent))
+	switch {
+	case s.at(i) == '*':
+		return !s.has(i, "* with no")
+	case first == "" && !operandStart.has(s.at(i)):
+		return false
+	case first != "" && (s.at(after) == '(' || s.has(after, "::") || s.at(after) == '.' && letter.has(s.at(after+1))):
+		return true
+	case first != "" && second != "" && second != "from" && second != "as" && first != "top" && first != "case":
+		// Words with no comma between them are a sentence, or a statement with a typing error.
+		return shouted && !commonWords[first] && !sqlKeywords[first] && !s.readsAsMessage(i)
+	case shouted:
+		return true
+	}
+	from := s.index(i, i+maxNameLen, "from ")
+	return from >= 0 && !commonWords[s.wordAt(from+len("from "))] && (s.scope == errorScope || quoteMark.has(s.at(start-1)))
+}
+
+var (
+	operandStart = quoteMark.plus("([$")
+	unquotedText = allBut("\n'")
+)
+
+// readsAsMessage reports whether the next few words include one that SQL does not have.
+func (s *scanner) readsAsMessage(i int) bool {
+	end := s.skipAtMost(i, unquotedText, maxWordLen)
+	if dash := s.index(i, end, " - "); dash >= 0 {
+		end = dash
+	}
+	for word := range strings.FieldsSeq(s.lower[min(i, end):end]) {
+		word = strings.TrimRight(word, ":,.")
+		isEnglish := len(word) > 1 && !sqlKeywords[word] && (commonWords[word] || faultWords[word] || proseWords[word])
+		if isEnglish || strings.HasPrefix(word, "sqlite_") {
+			return true
+		}
+	}
+	return false
+}
+
+// endsAtDash recognises Knex's "statement - message" in the next few hundred bytes.
+func (s *scanner) endsAtDash(start int) bool {
+	dash := s.index(start, start+maxNameLen, " - ")
+	return dash >= 0 && s.index(start, dash, "\n") < 0 && s.index(start, dash, ": ") < 0 && !s.readsAsMessage(start) && s.readsAsMessage(dash+len(" - "))
 }
 
 func (s *scanner) wordAt(i int) string {
@@ -75,139 +148,5 @@ func (s *scanner) wordAt(i int) string {
 // isSetApart reports whether the word at i opens a quotation or a line, or follows a colon.
 func (s *scanner) isSetApart(i int) bool {
 	i = s.skipBack(i, blank, maxIndent)
-	return i == 0 || strings.IndexByte("\"'`\n:[(=", s.text[i-1]) >= 0
-}
-
-// isSelect judges the select list at i.
-func (s *scanner) isSelect(start, i int, shouted bool) bool {
-	first := s.wordAt(i)
-	after := s.at(i + len(first))
-	switch {
-	case s.at(i) == '*':
-		return !s.has(i, "* with no")
-	case first == "" && !quoteMark.has(s.at(i)) && s.at(i) != '(' && s.at(i) != '[' && s.at(i) != '$', s.at(i) == '[' && placeholderLen(s.text[i:]) > 0:
-		return false
-	case first != "" && (after == '(' || after == '.' && letter.has(s.at(i+len(first)+1)) || after == ',' && (shouted || s.isSetApart(start))):
-		return true
-	}
-	// Plain words with no comma between them are a sentence.
-	second := s.wordAt(s.skipAtMost(i+len(first), space, maxIndent))
-	if first != "" && second != "" && second != "from" && second != "as" && first != "top" && first != "case" {
-		return shouted && !commonWords[first] && !sqlKeywords[first] && (isIdentifier(first) || s.index(i, i+maxWordLen, "from") >= 0 && strings.Contains(s.text[i:min(i+maxWordLen, len(s.text))], "FROM"))
-	}
-	if shouted {
-		return true
-	}
-	from := s.index(i, i+maxNameLen, "from ")
-	return from >= 0 && !commonWords[s.wordAt(from+len("from "))] && (s.scope == errorScope || quoteMark.has(s.at(start-1)))
-}
-
-// markStatement returns the end of the statement that starts at i.
-func (s *scanner) markStatement(start int) int {
-	end := s.trimEnd(start, s.statementEnd(start), space)
-	s.mark(start, end, labelSQL)
-	s.aboutDatabase = true
-	// SQLAlchemy and Doctrine print the parameters right after the closing quote.
-	for _, gap := range [...]string{" ", " with params "} {
-		if open := end + 1 + len(gap); quoteMark.has(s.at(end)) && s.has(end+1, gap) && opening.has(s.at(open)) && !letter.has(s.at(open+1)) {
-			end = s.groupEnd(open)
-			s.mark(open+1, end-1, labelValue)
-		}
-	}
-	return end
-}
-
-var (
-	plainInSQL  = allBut(" \n\"'`()[];:")
-	beforeQuote = chars(" \t\n(,=.<>+|[")
-)
-
-func (s *scanner) statementEnd(i int) int {
-	depth := 0
-	for ; i < len(s.text); i = s.skip(i+1, plainInSQL) {
-		switch b := s.text[i]; b {
-		case '(', '[':
-			if s.has(i, "(sqlstate") || s.has(i, "[parameters") {
-				return i
-			}
-			depth++
-		case ')', ']':
-			if depth--; depth < 0 {
-				return i
-			}
-		case ';':
-			return i
-		case ':':
-			if s.at(i+1) == ' ' && s.at(i-1) != ':' {
-				return i
-			}
-		case '\n':
-			if !s.continuesStatement(i, depth) {
-				return i
-			}
-		case ' ':
-			if depth == 0 && s.resumesMessage(i+1) {
-				return i
-			}
-		case '"', '\'', '`':
-			if before := s.at(i - 1); !beforeQuote.has(before) && (!stringPrefix.has(before) || wordChar.has(s.at(i-2))) {
-				return i // it closes the quotation that holds the statement
-			}
-			end := s.literalClose(i)
-			if end < 0 {
-				return s.restEnd(i)
-			}
-			i = end
-		}
-	}
-	return len(s.text)
-}
-
-// literalClose returns the offset of the quote that closes the one at open, or -1.
-func (s *scanner) literalClose(open int) int {
-	quote := s.text[open : open+1]
-	for i := s.next(open+1, quote); i >= 0; i = s.next(i+1, quote) {
-		if s.at(i+1) == quote[0] && (alnum.has(s.at(i+2)) || s.at(i+2) == ' ') && alnum.has(s.at(i-1)) && quote == "'" {
-			i++ // a doubled quote
-		} else if !alnum.has(s.at(i + 1)) {
-			if newline := s.index(open, i, "\n"); newline >= 0 && (s.follows(newline, "...") || s.startsHeader(newline+1)) {
-				return -1
-			}
-			return i
-		}
-	}
-	return -1
-}
-
-func (s *scanner) continuesStatement(newline, depth int) bool {
-	next := s.skipAtMost(newline, space, maxIndent)
-	if next == len(s.text) || s.startsHeader(newline+1) || s.has(next, "(background") || s.at(next) == '^' {
-		return false
-	}
-	end := s.skipBack(newline, blank, maxIndent)
-	last, _ := s.wordBefore(end, blank)
-	return depth > 0 || s.at(end-1) == ',' || sqlKeywords[last] || sqlKeywords[s.wordAt(next)] || s.at(next) == '(' || s.at(next) == ','
-}
-
-// resumesMessage reports whether the words at i belong to the error and not to the statement.
-func (s *scanner) resumesMessage(i int) bool {
-	if s.has(i, "- ") && letter.has(s.at(i+2)) {
-		// Knex joins statement and message with a dash, which is also a minus.
-		end := s.skipAtMost(i+2, inLine, 2*maxWordLen)
-		if dash := s.index(i+2, end, " - "); dash >= 0 {
-			end = dash
-		}
-		for word := range subwords(s.text[i+2 : end]) {
-			if (faultWords[word] || commonWords[word] || word == "violates") && !sqlKeywords[word] && len(word) > 2 && word != "true" && word != "false" && word != "now" {
-				return true
-			}
-		}
-		return false
-	}
-	word := s.wordAt(i)
-	after := i + len(word)
-	if s.at(after) == ':' && s.at(after+1) == ' ' && (faultWords[word] || proseWords[word]) {
-		return true
-	}
-	return proseWords[word] && (after == len(s.text) || s.text[after] == ' ' && letter.has(s.at(after+1)) && s.wordAt(after+1) != "from")
+	return i == 0 || strings.IndexByte("\"'`\n:;[(=", s.text[i-1]) >= 0
 }

@@ -3,8 +3,9 @@ package sanitize
 import "strings"
 
 var (
-	tokenChar    = dottedName.plus("/")
-	notTokenHead = allBut(lowerBytes + upperBytes + digitBytes + `_/.~\`)
+	tokenChar     = dottedName.plus("/")
+	endsPlainWord = chars(" \n,;\"'`()[]{}=")
+	notTokenHead  = allBut(lowerBytes + upperBytes + digitBytes + `_/.~\`)
 )
 
 // findTokens removes what its own spelling gives away: URLs, paths, hosts and ids.
@@ -20,10 +21,13 @@ func (s *scanner) markTokenAt(i int) int {
 		return s.markPathAt(i)
 	}
 	wordEnd := s.skip(i, letter)
-	if next := s.at(wordEnd); next == ' ' || next == '\n' || next == ',' {
+	if wordEnd == len(s.text) || endsPlainWord.has(s.text[wordEnd]) || s.has(wordEnd, ": ") {
 		return wordEnd
 	}
 	nameEnd := s.skip(wordEnd, dottedName)
+	if s.at(nameEnd) != '/' && digit.all(s.text[i:nameEnd]) {
+		return nameEnd
+	}
 	switch {
 	case s.has(nameEnd, "://"):
 		return s.markURL(s.lower[i:nameEnd], nameEnd)
@@ -45,19 +49,59 @@ func (s *scanner) markTokenAt(i int) int {
 		s.hasPort(name, nameEnd):
 		return s.markHost(i, nameEnd)
 	case end > nameEnd:
-		if isRelativePath(s.text[i:end]) {
-			s.markPath(i, end)
-		}
+		s.markSlashed(i, nameEnd, end)
+	case s.at(end) == ':' && s.isGitPath(end+1):
+		s.mark(i, end, labelHost)
+	case s.isColonKey(i, end):
+		end = s.trimEnd(i, s.skip(end, colonKeyChar), nameTrail)
+		s.mark(i, end, labelValue)
 	case s.isKeyAt(i, end):
 	case isFileName(name) && s.at(end) != '(':
 		s.markPath(i, end)
 	case s.isOpaqueID(i, end):
 		s.mark(i, end, labelID)
-	case s.aboutDatabase && s.scope == errorScope && s.isSchemaName(i, end):
+	case s.scope == errorScope && (s.isSubject(i, end) || s.aboutBackend && s.isSchemaName(i, end)):
 		s.mark(i, end, labelName)
 	}
 	return end
 }
+
+// markSlashed judges a token with a slash at nameEnd.
+func (s *scanner) markSlashed(start, nameEnd, end int) {
+	switch {
+	case s.ipv4End(nameEnd+1) > nameEnd+1 && s.lower[start:nameEnd] != "localhost" && !versionWords[s.lower[start:nameEnd]]:
+		s.mark(start, nameEnd, labelHost) // Java's host/address:port
+	case s.at(start-1) == '@' && !alnum.has(s.at(start-2)):
+		if !publicScopes[s.lower[start:nameEnd]] {
+			s.mark(start, end, labelName)
+		}
+	case isRelativePath(s.text[start:end]), s.at(start-1) == '\t' && s.at(end) == '\n':
+		s.markPath(start, end)
+	}
+}
+
+var (
+	// publicScopes are the npm scopes of the clients that errors most often come through.
+	publicScopes = words("aws-sdk smithy grpc prisma anthropic-ai google google-cloud azure octokit slack modelcontextprotocol langchain ai-sdk types")
+	colonKeyChar = dottedName.plus(":{}")
+)
+
+func (s *scanner) isGitPath(i int) bool {
+	return alnum.has(s.at(i)) && s.follows(s.skipAtMost(i, tokenChar, maxNameLen), ".git")
+}
+
+// isColonKey recognises the keys of caches and queues, like session:user:42.
+func (s *scanner) isColonKey(start, end int) bool {
+	if s.at(end) != ':' || !lower.has(s.text[start]) || (!lower.has(s.at(end+1)) && s.at(end+1) != '{') || s.at(start-1) == '/' {
+		return false
+	}
+	key := strings.TrimRight(s.text[start:s.skipAtMost(end, colonKeyChar, maxNameLen)], ":.")
+	first := s.lower[start:end]
+	return strings.Count(key, ":") >= 2 && !isTechnical(key) && !notKeys[first] && !s.has(start+len(key), "://") &&
+		!strings.Contains(key, "::") && !hasSubword(key, faultWords)
+}
+
+var notKeys = words("node jdbc urn dns ipv4 ipv6 unix file")
 
 func (s *scanner) markPathAt(i int) int {
 	switch {
@@ -107,37 +151,4 @@ func (s *scanner) isKeyAt(start, end int) bool {
 	key := s.lower[start:end]
 	first, _, dotted := strings.Cut(key, ".")
 	return s.startsLine(start) && (!isFileName(key) || codeRoots[first] || strings.HasSuffix(key, ".sql")) || !dotted && isTechnical(key)
-}
-
-// isOpaqueID recognises cus_Q1x8Lm2, i-0f3a9c71 and web-7d9f8b6c5-x2x9k: a word joined to something random.
-// The ids of requests stay, since a vendor's support asks for them.
-func (s *scanner) isOpaqueID(start, end int) bool {
-	token := s.text[start:end]
-	prefix := letter.prefixLen(token)
-	if prefix == 0 || prefix == len(token) || !wordSeparator.has(token[prefix]) || token[prefix] == '.' || !lower.all(token[:prefix]) || !digit.any(token) {
-		return false
-	}
-	if requestPrefixes[token[:prefix]] || isModelName(token) || s.followsIDName(start) || publicAfter[s.subwordBefore(start)] ||
-		isMasked(token, s.text[end:]) || isUUID(token) {
-		return false
-	}
-	for i := prefix; i < len(token); i++ {
-		part := token[i : i+alnum.prefixLen(token[i:])]
-		if len(part) >= 5 && (isRandom(part) || len(part) >= 8 && digit.any(part)) {
-			return true
-		}
-		i += len(part)
-	}
-	return false
-}
-
-// isSchemaName reports whether a bare word in a database's error is one of the user's names.
-func (s *scanner) isSchemaName(start, end int) bool {
-	word := s.text[start:end]
-	if !strings.Contains(word, "_") || upper.any(word) || word[0] == '_' || s.at(end) == '(' {
-		return false
-	}
-	before := s.subwordBefore(start)
-	return !isSetting(word) && !isDiagnostic(word) && !isTechnical(word) && !programs[word] && !publicAfter[before] && before != "routine" &&
-		!s.followsIDName(start) && (s.at(start-1) != '(' || s.at(end) != ')' || !digit.has(s.at(start-3)))
 }

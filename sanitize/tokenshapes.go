@@ -140,8 +140,8 @@ func (s *scanner) findWebhooks() {
 		}
 	}
 	// Python's requests prints the host and the path apart.
-	for i := s.next(0, " /services/t"); i >= 0; i = s.next(i, " /services/t") {
-		start := i + len(" /services/")
+	for i := s.next(0, "/services/t"); i >= 0; i = s.next(i, "/services/t") {
+		start := i + len("/services/")
 		i = s.skip(start, slackPathChar)
 		if path := s.text[start:i]; len(path) >= 40 && path[0] == 'T' && strings.Contains(path, "/B") && !isMasked(path, "") {
 			s.mark(start, i, labelWebhook)

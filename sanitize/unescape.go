@@ -17,10 +17,11 @@ var (
 const maxWindowsPath = 260
 
 // unescape undoes backslash escapes of any depth and HTML entities, and drops
-// invisible characters.
-func unescape(source string) view {
-	u := unescaper{source: source}
-	return decode(source, escapeStart, func(i int) (int, string) {
+// invisible characters. With keepPaths it leaves the backslashes of Windows
+// paths alone, and reports whether there were any.
+func unescape(source string, keepPaths bool) (v view, hasPath bool) {
+	u := unescaper{source: source, keepPaths: keepPaths}
+	v = decode(source, escapeStart, func(i int) (int, string) {
 		switch source[i] {
 		case '\\':
 			return u.readBackslashes(i)
@@ -29,11 +30,13 @@ func unescape(source string) view {
 		}
 		return readUnusual(source[i:])
 	})
+	return v, u.separatorLen > 0
 }
 
 // An unescaper remembers the Windows path it is in, where \n starts a folder's name.
 type unescaper struct {
 	source       string
+	keepPaths    bool
 	pathEnd      int
 	separatorLen int
 }
@@ -46,10 +49,10 @@ func (u *unescaper) readBackslashes(i int) (int, string) {
 		return n, `\`
 	case quoteMark.has(rest[0]) || rest[0] == '/':
 		return n + 1, rest[:1]
-	case i >= u.pathEnd && u.startsDrivePath(i):
+	case u.keepPaths && i >= u.pathEnd && u.startsDrivePath(i):
 		u.enterPath(i, n)
 		return n, `\`
-	case i >= u.pathEnd && u.startsSharePath(i, n):
+	case u.keepPaths && i >= u.pathEnd && u.startsSharePath(i, n):
 		u.enterPath(i, n/2)
 		return n, `\\`
 	case i < u.pathEnd && n == u.separatorLen, startsVendorKey(rest):
@@ -91,7 +94,7 @@ func readEscape(text string) (int, string) {
 	var n int
 	switch {
 	case text[0] == 'n':
-		return 1, "\n"
+		return 1 + concatenationLen(text[1:]), "\n"
 	case text[0] == 't':
 		return 1, "\t"
 	case text[0] == 'r':
@@ -108,6 +111,19 @@ func readEscape(text string) (int, string) {
 		n += terminalCodeLen(text[n:])
 	}
 	return n, spell(rune(code))
+}
+
+// concatenationLen is the length of the ' + ' with which Node's inspect goes on after a line break, or 0.
+func concatenationLen(text string) int {
+	if text == "" || !quoteMark.has(text[0]) || !strings.HasPrefix(text[1:], " +\n") {
+		return 0
+	}
+	n := len("' +\n")
+	n += blank.prefixLen(text[n:min(len(text), maxIndent)])
+	if n < len(text) && quoteMark.has(text[n]) {
+		return n + 1
+	}
+	return 0
 }
 
 func readEntity(text string) (int, string) {

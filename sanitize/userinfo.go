@@ -59,11 +59,15 @@ func (s *scanner) userInfo(start int) (userEnd, at int) {
 		return start, -1
 	}
 	hostEnd := s.skipAtMost(first, notAfterAuthority, end-first)
+	if !strings.ContainsAny(s.text[first:hostEnd], ".:[") {
+		hostEnd = s.skipAtMost(hostEnd, notInQuery, end-hostEnd) // no host yet, so still the password
+	}
 	return userEnd, first + strings.LastIndexByte(s.text[first:hostEnd], '@')
 }
 
 var (
 	notAfterAuthority = allBut("/?,'")
+	notInQuery        = allBut("?,'")
 	dsnChar           = allBut(" \t\n\"'`=(,")
 )
 

@@ -34,11 +34,11 @@ var technicalWords = words(`max min top p k n token tokens completion completion
 	generate create read write update delete get post put patch head list watch connect request requests per minute min second sec
 	hour day month rate retry after authorization bearer accept encoding agent host origin application http https tcp udp ip io i o
 	tls ssl dns grpc rpc net utf ascii latin base sha md uuid date time timestamp timestamptz interval numeric bigint smallint varchar
-	char jsonb decimal double precision character varying zone nan inf self signed proxy socket pipe server client service
+	char jsonb bytea real inet money bit decimal double precision character varying zone nan inf self signed proxy socket pipe server client service
 	connection pool transaction session status code reason detail details public main master latest head on off up down out
 	only fast forward forwards non pre re sub multi side level based wide end set x demand free tier paid global x509 oauth
 	apps batch pods jobs secrets nodes deployments services configmaps namespaces linux windows darwin amd arm unix
-	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous`)
+	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous field clause thought signature`)
 
 // programs are commands whose names explain an exit code.
 var programs = words(`sh bash zsh dash cmd powershell pwsh env sudo git gh curl wget ssh scp rsync npm npx yarn pnpm node deno bun
@@ -154,4 +154,26 @@ var quantityChar = digit.plus(".,-+%hmsunKMGTkBbi")
 // isQuantity recognises 30, 1.5s, 6m0s and 512Mi.
 func isQuantity(word string) bool {
 	return word != "" && digit.has(word[0]) && quantityChar.all(word)
+}
+
+var (
+	// reservedPrefixes start only the names of a database's own settings and built-ins.
+	reservedPrefixes = words("pg wal innodb sql sqlite mysql autovacuum max maxmemory")
+	settingWords     = words(`work mem shared buffers hot standby feedback idle statement lock search temp maintenance synchronous commit
+		superuser reserved connections isolation conforming strings damaged pages zero caching native password full information
+		concat len recovery ping pre recycle require secure transport`)
+)
+
+// isSetting recognises the lower-case names that a database's hints refer to, like work_mem.
+func isSetting(name string) bool {
+	prefix, _, joined := strings.Cut(name, "_")
+	if reservedPrefixes[prefix] {
+		return true
+	}
+	for word := range strings.SplitSeq(name, "_") {
+		if !settingWords[word] && !isTechnical(word) {
+			return false
+		}
+	}
+	return joined && hasSubword(name, settingWords)
 }

@@ -144,17 +144,3 @@ func (s *scanner) zoneOffsetEnd(i int) int {
 	}
 	return i
 }
-
-// isRandom reports whether text switches between digits and letters, or to upper case, too often to be words.
-func isRandom(text string) bool {
-	switches := 0
-	for i := 1; i < len(text); i++ {
-		a, b := text[i-1], text[i]
-		if (digit.has(a) && letter.has(b)) || (letter.has(a) && digit.has(b)) {
-			switches += 2
-		} else if lower.has(a) && upper.has(b) {
-			switches++
-		}
-	}
-	return switches >= 4 && switches*10 >= len(text)*3
-}

@@ -11,7 +11,7 @@ var fieldLabels = byWord(map[label]string{
 	labelDatabase:   "database db dbname catalog dataset",
 	labelUser:       "user username uid login principal owner usr",
 	labelAccount:    "account project tenant organization org subscription workspace customer consumer",
-	labelHost:       "host hostname servername address addr peer endpoint authority",
+	labelHost:       "host hostname servername address addr peer endpoint authority cn",
 	labelPath:       "path filename filepath dir directory cwd dest",
 	labelRef:        "branch",
 	labelValue:      "value key",
@@ -22,7 +22,7 @@ var fieldLabels = byWord(map[label]string{
 var (
 	// publicOwners make an id or a name one that diagnoses: request_id, quotaId, errorName.
 	publicOwners = words(`request req trace span correlation activity ray error err exception code model provider quota metric limit
-		service type class tool method operation event program process thread connection amz status rule api event-source call`)
+		service type class tool method operation event program process thread connection amz status rule api call`)
 	// dataHolders are the members in which drivers and ORMs hand back a row or a statement's parameters.
 	dataHolders = words(`datavalues _previousdatavalues instance keyvalue keypattern bind bindings binds replacements values args
 		spawnargs params parameters fields variables`)
@@ -37,7 +37,7 @@ func (s *scanner) findFields() {
 
 // markField returns the end of what it read, if that may be long, or 0.
 func (s *scanner) markField(f field) int {
-	if s.inPlaceholder(f.keyStart) {
+	if s.inPlaceholder(f.keyStart) || (s.inPlaceholder(f.start+1) && !strings.Contains(f.key, ".")) {
 		return 0
 	}
 	name := s.fieldName(f)
@@ -48,7 +48,7 @@ func (s *scanner) markField(f field) int {
 		return 0
 	case s.isQueryField(f, name):
 		return s.markWholeValue(f, labelSQL)
-	case (name == "cmd" || name == "command" || name == "escapedcommand") && f.structured:
+	case (name == "cmd" || name == "command" || name == "escapedcommand") && f.structured && s.at(f.start) != '{':
 		start, end := s.wholeValue(f)
 		s.markArguments(start, end)
 		return end
@@ -62,17 +62,19 @@ func (s *scanner) markField(f field) int {
 	return s.markNamedValue(f, s.fieldLabel(f))
 }
 
+var queryKeys = words("sql query statement stmt internalquery internal_query")
+
+// isQueryField finds the statements that isStatement cannot: those of rare kinds, and those with a typing error.
 func (s *scanner) isQueryField(f field, name string) bool {
-	if name != "sql" && name != "query" && name != "statement" && name != "internalquery" && name != "stmt" {
+	if !queryKeys[name] || !f.structured || opening.has(s.at(f.start)) {
 		return false
 	}
 	start := s.skipAtMost(f.start, quoteMark, 1)
 	word := s.wordAt(start)
-	_, isVerb := sqlVerbs[word]
-	// A statement with a typing error has no verb, but is still not a sentence.
-	return f.structured && !isVerb && !commonWords[word] && !faultWords[word] && !isErrorCode(s.text[start:start+len(word)]) &&
-		(start > f.start || f.key == "SQL" || f.key == "QUERY" || f.key == "STATEMENT" || len(f.key) > len(name) || len(word) > 2 && upper.all(s.text[start:start+len(word)])) ||
-		isVerb && space.has(s.at(start+len(word))) && !s.isStatement(start, start+len(word)) && !faultWords[s.wordAt(start+len(word)+1)]
+	if _, isVerb := sqlVerbs[word]; isVerb {
+		return !s.isStatement(start, start+len(word))
+	}
+	return !commonWords[word] && !faultWords[word] && !s.readsAsMessage(start) && !isErrorCode(s.text[start:start+len(word)])
 }
 
 // holdsData tells "parameters: [1, 2]" from "invalid parameters: too long" and from a vendor's {"retry_after": 3}.
@@ -83,7 +85,10 @@ func (s *scanner) holdsData(f field) bool {
 	if opening.has(s.at(f.start)) {
 		return f.last != "fields" || f.structured
 	}
-	return f.structured && f.last != "fields" && f.last != "instance" && !isSentence(s.lower[f.start:s.skipAtMost(f.start, inLine, maxWordLen)])
+	if !f.structured || f.last == "fields" || f.last == "instance" || faultWords[s.wordAt(f.start)] {
+		return false
+	}
+	return s.aboutBackend || !isSentence(s.lower[f.start:s.skipAtMost(f.start, inLine, maxWordLen)])
 }
 
 // dataMemberStart returns where the column starts in a key such as errors.instance.dataValues.email, or 0.
@@ -106,7 +111,10 @@ func (s *scanner) wholeValue(f field) (start, end int) {
 	if q, ok := s.quotedAt(f.start); ok {
 		return q.start, q.end
 	}
-	if opening.has(s.at(f.start)) && placeholderLen(s.text[f.start:]) == 0 {
+	if n := placeholderLen(s.text[f.start:]); n > 0 {
+		return f.start, f.start + n
+	}
+	if opening.has(s.at(f.start)) {
 		end = s.groupEnd(f.start)
 		return f.start + 1, max(f.start+1, s.skipBack(end, closing, 1))
 	}
@@ -124,14 +132,21 @@ func (s *scanner) markWholeValue(f field, l label) int {
 func (s *scanner) fieldLabel(f field) label {
 	switch f.last {
 	case "name", "id", "number", "ref":
-		if l := fieldLabels[f.prev]; l != "" && l != labelValue {
+		switch l := fieldLabels[f.prev]; {
+		case l != "" && l != labelValue:
 			return l
-		}
-		if f.prev == "field" || (f.prev == "model" && f.key == "meta.modelName") || f.prev == "model" && s.aboutPrisma() {
+		case f.prev == "field":
 			return labelColumn
-		}
-		if publicOwners[f.prev] || s.followsIDName(f.start) {
+		case f.prev == "model" && s.aboutBackend:
+			return labelTable
+		case f.prev == "type" && s.aboutBackend:
+			return labelName
+		case publicOwners[f.prev] || s.followsIDName(f.start):
 			return ""
+		}
+	case "type":
+		if f.prev == "data" && s.aboutBackend {
+			return labelName
 		}
 	case "value", "key", "resource", "target", "index":
 		if publicOwners[f.prev] || keyOwners[f.prev] {
@@ -145,42 +160,60 @@ func (s *scanner) fieldLabel(f field) label {
 	return fieldLabels[f.last]
 }
 
-func (s *scanner) aboutPrisma() bool {
-	return s.index(0, maxQuotation, "clientversion") >= 0
-}
+var inElement = allBut("<\n")
 
 func (s *scanner) markNamedValue(f field, l label) int {
 	if l == "" {
 		return 0
 	}
-	if s.at(f.start) == '[' && f.structured && quoteMark.has(s.at(s.skipAtMost(f.start+1, space, maxIndent))) {
+	isList := s.at(f.start) == '[' && quoteMark.has(s.at(s.skipAtMost(f.start+1, space, maxIndent)))
+	isDotted := strings.Contains(f.key, ".") && s.startsLine(f.keyStart)
+	if f.structured && (isList || (isDotted && f.last == "value")) {
 		return s.markWholeValue(f, l)
 	}
 	n := s.nameAt(f.start)
-	text, word := s.text[n.start:n.end], s.lower[n.start:n.end]
-	isLoose := l == labelName || l == labelID || l == labelHost || l == labelPath // keys that also carry error names and prose
+	if n.start == n.end || s.isPublicValue(n, l) {
+		return 0
+	}
+	text := s.text[n.start:n.end]
 	switch {
-	case word == "", isErrorCode(text), isLoose && (isDiagnostic(text) && !isIdentifier(text) || isModelName(text)),
-		strings.Contains(word, "://"), word[0] == '/' && l == labelPath && !n.quoted,
-		digit.all(word) && len(word) < 4 && l != labelValue, isMasked(word, s.text[n.end:]), requestPrefixes[word[:letter.prefixLen(word)]] && l == labelID:
-		return 0
 	case n.quoted:
-		if isLoose && isSentence(word) || !f.structured && isTechnical(text) {
+		if !f.structured && isTechnical(text) {
 			return 0
 		}
-	case commonWords[word] || faultWords[word]:
-		return 0
+	case s.at(f.start-1) == '>' && !f.assigned:
+		n.end = s.skipAtMost(n.start, inElement, maxNameLen)
 	case f.assigned, f.structured && s.standsAlone(n.end):
-	case f.structured && (l == labelValue || l == labelName || l == labelUser) && s.startsLine(f.keyStart):
-		// A value of several words, such as a person's name.
-		if end := s.skipAtMost(n.end, inLine, maxWordLen); !isSentence(s.lower[n.start:end]) && s.index(n.start, end, ":") < 0 {
-			n.end = end
-		} else if !isIdentifier(text) {
-			return 0
-		}
-	case !isIdentifier(text) || isDiagnostic(text) || s.at(n.end) == ':' && f.prev != "":
+	case f.structured && s.startsLine(f.keyStart) && (l == labelValue || l == labelName || l == labelUser || isDotted) && s.isShortPhrase(n.start):
+		n.end = s.skipAtMost(n.start, inLine, maxWordLen)
+	case !isIdentifier(text) || isDiagnostic(text) || (s.at(n.end) == ':' && f.prev != ""):
 		return 0
 	}
 	s.markName(n, l)
 	return 0
+}
+
+// isPublicValue recognises a value that its key would condemn, but that is part
+// of the message, as in "name: TimeoutError", or is left to a better rule.
+func (s *scanner) isPublicValue(n name, l label) bool {
+	text, word := s.text[n.start:n.end], s.lower[n.start:n.end]
+	switch {
+	case isErrorCode(text), isMasked(word, s.text[n.end:]), strings.Contains(word, "://"):
+		return true
+	case digit.all(word):
+		return len(word) < 4 && l != labelValue
+	case !n.quoted && (commonWords[word] || faultWords[word] || word[0] == '/'):
+		return true
+	case l == labelID && requestPrefixes[word[:letter.prefixLen(word)]]:
+		return true
+	case l == labelName, l == labelID, l == labelHost, l == labelPath:
+		return isSentence(word) || isModelName(text) || (isDiagnostic(text) && !isIdentifier(text))
+	}
+	return false
+}
+
+// isShortPhrase reports whether the rest of the line is a few words that are no sentence, such as a person's name.
+func (s *scanner) isShortPhrase(i int) bool {
+	end := s.skipAtMost(i, inLine, maxWordLen)
+	return !isSentence(s.lower[i:end]) && s.index(i, end, ":") < 0
 }

@@ -1,0 +1,78 @@
+package sanitize
+
+import "strings"
+
+// standards start names that end in a number, like iso-8859-1.
+var standards = words("iso rfc cve cp windows ora")
+
+// isOpaqueID recognises cus_Q1x8Lm2, ord-20417 and web-7d9f8b6c5-x2x9k: a word joined to something random.
+// The ids of requests stay, since a vendor's support asks for them.
+func (s *scanner) isOpaqueID(start, end int) bool {
+	token := s.text[start:end]
+	prefix := token[:lower.prefixLen(token)]
+	if prefix == "" || prefix == token || !subwordGap.has(token[len(prefix)]) || !digit.any(token) {
+		return false
+	}
+	if requestPrefixes[prefix] || standards[prefix] || isModelName(token) || isUUID(token) || isMasked(token, s.text[end:]) || s.followsPublicWord(start) {
+		return false
+	}
+	for part := range strings.FieldsFuncSeq(token[len(prefix):], func(r rune) bool { return !alnum.has(byte(r)) }) {
+		isSerial := len(part) >= 4 && digit.all(part) && !matchesShape(part, "20") && !faultWords[prefix] && !technicalWords[prefix]
+		if isSerial || (len(part) >= 5 && isRandom(part)) || (len(part) >= 8 && hasDigitAndLetter(part)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isSchemaName reports whether a bare word in a backend's error is one of the user's names.
+func (s *scanner) isSchemaName(start, end int) bool {
+	word := s.text[start:end]
+	if !strings.Contains(word, "_") || upper.any(word) || word[0] == '_' || s.lower[start:end] == "grpc_status" {
+		return false
+	}
+	if isSetting(word) || isDiagnostic(word) || isTechnical(word) || programs[word] || codeRoots[word[:alnum.prefixLen(word)]] {
+		return false
+	}
+	isConditionName := s.at(end) == ')' && s.follows(start, " (") // Postgrex: ERROR 42803 (grouping_error)
+	isRoutine := s.near(start, 12, "routine", "location:")
+	return !isConditionName && !isRoutine && !s.followsPublicWord(start)
+}
+
+// isSubject reports whether the token is an identifier of which the error says that it is missing or in the way.
+func (s *scanner) isSubject(start, end int) bool {
+	word := s.text[start:end]
+	if s.at(end) != ' ' || (!s.isSaidMissing(end) && !s.has(end, " is already") && !s.has(end, " is out of")) {
+		return false
+	}
+	return isIdentifier(word) && !isTechnical(word) && !isEnvironmentVariable(word) && !s.followsPublicWord(start)
+}
+
+// predicates follow a name even if it is a plain word. Each is listed under its last word.
+var predicates = map[string]predicate{
+	"unique":    {" must be unique", labelColumn},
+	"procedure": {" is not a procedure", labelFunction},
+	"directory": {": no such file or directory", labelPath},
+}
+
+type predicate struct {
+	text  string
+	label label
+}
+
+var subjectChar = dottedName.plus("()")
+
+// markSubject removes the word before the predicate, if that ends at end.
+func (s *scanner) markSubject(p predicate, end int) {
+	if !s.follows(end, p.text) {
+		return
+	}
+	end -= len(p.text)
+	start := s.skipBack(end, subjectChar, maxWordLen)
+	word := s.lower[start:end]
+	before, _ := s.wordBefore(start, nameGap)
+	isOperand := p.label != labelPath || (programs[before] && before != "env")
+	if isOperand && !isOrdinary(word) && !programs[word] && !isErrorCode(s.text[start:end]) {
+		s.mark(start, end, p.label)
+	}
+}

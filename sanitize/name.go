@@ -1,0 +1,77 @@
+package sanitize
+
+import "strings"
+
+// A name is a quotation, several joined by dots, or a bare word.
+type name struct {
+	quotation
+	quoted bool
+}
+
+var (
+	bareNameChar = dottedName.plus("$/:@*").plusNonASCII()
+	nameTrail    = chars(".:-/")
+)
+
+const maxNameLen = 256
+
+// nameAt reads the name at i. It is empty if there is none.
+func (s *scanner) nameAt(i int) name {
+	if stringPrefix.has(s.at(i)) && quoteMark.has(s.at(i+1)) {
+		i++
+	}
+	if q, ok := s.quotedAt(i); ok {
+		for range 3 {
+			next, ok := s.quotedAt(q.after + 1)
+			if !ok || s.at(q.after) != '.' {
+				break
+			}
+			q.end, q.after = next.end, next.after
+		}
+		return name{q, true}
+	}
+	if n := placeholderLen(s.text[min(i, len(s.text)):]); n > 0 {
+		return name{quotation{i, i + n, i + n}, true}
+	}
+	if s.at(i) == '[' {
+		if end := s.skipAtMost(i+1, bracketedChar, maxNameLen); s.at(end) == ']' && letter.any(s.text[i:end]) {
+			return name{quotation{i + 1, end, end + 1}, !isDiagnostic(s.text[i+1:end]) || strings.ContainsAny(s.text[i:end], "_.")}
+		}
+	}
+	// A quotation that was cut off has no closing quote.
+	cutOff := quoteMark.has(s.at(i)) && alnum.has(s.at(i+1))
+	if cutOff {
+		i++
+	}
+	if s.at(i) >= 0x80 {
+		return name{quotation: quotation{i, i, i}}
+	}
+	end := s.trimEnd(i, s.skipAtMost(i, bareNameChar, maxNameLen), nameTrail)
+	if s.index(i, end, "://") >= 0 {
+		end = i
+	}
+	return name{quotation{i, end, end}, cutOff && s.has(end, "...")}
+}
+
+var bracketedChar = dottedName.plus("/:\"")
+
+func (s *scanner) markName(n name, l label) {
+	text := s.lower[n.start:n.end]
+	if l == labelHost {
+		host, port, hasPort := strings.Cut(text, ":")
+		if hasPort && digit.all(port) {
+			n.end, text = n.start+len(host), host
+		}
+		if isPublicHost(text) || text == "localhost" {
+			return
+		}
+	}
+	if !strings.HasPrefix(text, "arn:") && (l != labelType || !isTechnical(text)) && (l != labelName || !isSetting(text)) {
+		s.mark(n.start, n.end, l)
+	}
+}
+
+// inPlaceholder reports whether the word at i is the label of an earlier pass.
+func (s *scanner) inPlaceholder(i int) bool {
+	return s.at(i-1) == '[' && placeholderLen(s.text[i-1:]) > 0
+}

@@ -1,0 +1,121 @@
+package sanitize
+
+import "strings"
+
+var (
+	// publicAfter are the words after which a quotation is part of the diagnosis.
+	publicAfter = words(`model models metric limit quota service tier option flag setting header method code status reason errno
+		syscall command program executable exec tool operation action permission permissions scope scopes verb kind version encoding
+		charset format protocol scheme region location provider feature capability module package plugin driver use try run see
+		instead expected supported requires finish event state phase severity level category class lang style rel content equiv`)
+	// publicInAPIs are such words too, except in the errors of a database or an RPC service.
+	publicInAPIs = words("type parameter param argument extension group")
+	// messageKeys are followed by a message, which may be one word.
+	messageKeys = words("error err message msg desc description detail details")
+)
+
+// followsPublicWord reports whether the word before the value at i says that it is no one's data.
+func (s *scanner) followsPublicWord(i int) bool {
+	before := s.subwordBefore(i)
+	return publicAfter[before] || (publicInAPIs[before] && !s.aboutBackend) || s.followsIDName(i)
+}
+
+// findQuoted removes quotations that no other rule has placed. An error quotes
+// what it was given, so a quotation is data unless it reads as part of the message.
+func (s *scanner) findQuoted() {
+	for i := s.skip(0, notQuoteStart); i < len(s.text); i = s.skip(i+1, notQuoteStart) {
+		if !s.opensQuotation(i) {
+			continue
+		}
+		q, ok := s.quotedAt(i)
+		if !ok {
+			continue
+		}
+		if s.isData(i, q) {
+			s.mark(q.start, q.end, labelValue)
+		} else if strings.ContainsAny(s.text[q.start:q.end], " \"'`") {
+			continue // a message may quote something in turn
+		}
+		i = q.after - 1
+	}
+}
+
+var afterClosingQuote = chars(",:;)]}> \n")
+
+func (s *scanner) opensQuotation(i int) bool {
+	if s.text[i] >= 0x80 {
+		return !alnum.has(s.at(i - 1))
+	}
+	if before := s.at(i - 1); alnum.has(before) && (!stringPrefix.has(before) || alnum.has(s.at(i-2))) {
+		return false
+	}
+	return !afterClosingQuote.has(s.at(i + 1))
+}
+
+func (s *scanner) isData(open int, q quotation) bool {
+	text, folded := s.text[q.start:q.end], s.lower[q.start:q.end]
+	if !hasContent(text) || s.isMemberPart(open, q) || strings.Contains(text, "://") || placeholderLen(text) > 0 {
+		return false
+	}
+	if alnum.has(s.at(open - 1)) {
+		open-- // Python's u'…'
+	}
+	if key, _ := s.wordBefore(open, nameGap); messageKeys[key] && s.standsAlone(q.after) {
+		return false
+	}
+	if s.followsPublicWord(open) || s.has(q.after, " is a required") {
+		return false
+	}
+	first, _, spaced := strings.Cut(folded, " ")
+	switch {
+	case programs[first], strings.HasSuffix(text, "()"):
+		return false
+	case spaced:
+		return !isSentence(folded) && !isTechnical(text) && !isErrorCode(strings.TrimSuffix(text[:len(first)], ":"))
+	case isTechnical(text):
+		return (!letter.any(text) && len(text) > 3) || (s.aboutBackend && strings.Contains(text, "_") && !isDiagnostic(text) && !isSetting(folded))
+	}
+	return !isPublicTerm(text, folded)
+}
+
+// isPublicTerm recognises the single words that are the same in everyone's errors.
+func isPublicTerm(text, folded string) bool {
+	isMeasure := isQuantity(text) && letter.any(text) && !isTimestamp(text)
+	return isDiagnostic(text) || isModelName(text) || isSetting(folded) || isMeasure || isMasked(text, "") ||
+		isEnvironmentVariable(text) || strings.HasPrefix(text, "--") || isPublicHost(folded) || wellKnownFiles[folded] || isIAMAction(text)
+}
+
+// isMemberPart reports whether the quotation is the key or the value of an
+// object's member. Those are judged by their key, in findFields.
+func (s *scanner) isMemberPart(open int, q quotation) bool {
+	if alnum.has(s.at(open - 1)) {
+		open--
+	}
+	lead := s.skipBack(open, space, maxIndent)
+	if next := s.skipAtMost(q.after, blank, 1); s.at(next) == ':' || s.has(next, "=>") {
+		if s.at(lead-1) == '{' || s.at(lead-1) == ',' {
+			return true
+		}
+	}
+	if s.at(lead-1) == '[' {
+		lead = s.skipBack(lead-1, blank, 1)
+	}
+	separator := lead - 1
+	if s.follows(lead, "=>") {
+		separator--
+	} else if s.at(separator) != ':' {
+		return false
+	}
+	f, ok := s.fieldAt(separator)
+	return ok && f.structured && !isErrorCode(f.key) && f.last != "fatal" && s.standsAlone(q.after)
+}
+
+func isEnvironmentVariable(name string) bool {
+	return upperWordChars.all(name) && strings.Contains(name, "_") && hasSubword(name, technicalWords)
+}
+
+// isIAMAction recognises s3:GetObject.
+func isIAMAction(name string) bool {
+	service, action, _ := strings.Cut(name, ":")
+	return action != "" && upper.has(action[0]) && letter.all(action) && base64URL.all(service) && !upper.any(service)
+}

@@ -1,0 +1,88 @@
+package sanitize
+
+// backendWords show that an error comes from a database or an RPC service, whose
+// snake_case words are the user's own names and not those of a public API.
+var backendWords = words(`rpc grpc rpcerror rpcexception statusruntimeexception connecterror sql prisma clientversion ecto routine
+	sequelizedatabaseerror sequelizeuniqueconstrainterror sequelizeforeignkeyconstrainterror
+	sqlstate psycopg psycopg2 asyncpg sqlalchemy pq pg pgx postgres postgresql postgrex psql psqlexception
+	npgsql pymysql mysql mysqldb mysql2 sqlite sqlite3 sqlexception sqlclient hibernate activerecord queryfailederror
+	integrityerror programmingerror operationalerror fehler erreur errore`)
+
+// A trigger is everything that one word sets off.
+type trigger struct {
+	noun      label
+	phrases   []phrase
+	predicate predicate
+	startsSQL bool
+	backend   bool
+}
+
+var triggers = func() map[string]*trigger {
+	index := map[string]*trigger{}
+	of := func(word string) *trigger {
+		if index[word] == nil {
+			index[word] = &trigger{}
+		}
+		return index[word]
+	}
+	for word, l := range nouns {
+		of(word).noun = l
+	}
+	for word, p := range predicates {
+		of(word).predicate = p
+	}
+	for word := range sqlVerbs {
+		of(word).startsSQL = true
+	}
+	for word := range backendWords {
+		of(word).backend = true
+	}
+	for _, pattern := range phrasePatterns {
+		p := compilePhrase(pattern)
+		for _, first := range p[0].choices {
+			t := of(first[:wordChar.prefixLen(first)])
+			t.phrases = append(t.phrases, p)
+		}
+	}
+	return index
+}()
+
+var notWordChar = allBut(lowerBytes + upperBytes + digitBytes + "_")
+
+// findAfterWords runs the rules that a word sets off: SQL, phrases and nouns.
+func (s *scanner) findAfterWords() {
+	i := s.next(0, ":  ") // after the severity, in every language of psql
+	s.aboutBackend = i > 0 && upper.has(s.text[i-1])
+	for i = s.skip(0, notWordChar); i < len(s.text); i = s.skip(i, notWordChar) {
+		start := i
+		i = s.skip(i, wordChar)
+		if !letter.has(s.text[start]) || s.inPlaceholder(start) {
+			continue
+		}
+		if t := triggers[s.lower[start:i]]; t != nil {
+			i = max(i, s.fire(t, start, i))
+		}
+	}
+}
+
+// fire returns the offset from which the search goes on.
+func (s *scanner) fire(t *trigger, start, end int) int {
+	s.aboutBackend = s.aboutBackend || t.backend
+	if t.startsSQL && s.isStatement(start, end) {
+		return s.markStatement(start)
+	}
+	if s.scope == errorScope {
+		if t.predicate.label != "" {
+			s.markSubject(t.predicate, end)
+		}
+		for _, p := range t.phrases {
+			if resume, ok := s.matchPhrase(p, start); ok {
+				return resume
+			}
+		}
+	}
+	if t.noun != "" {
+		s.markAfterNoun(start, end, t.noun)
+	}
+	return end
+}
