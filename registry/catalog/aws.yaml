@@ -4,9 +4,10 @@
 - id: aws
   protocol: vendor
   codes: [
-    Throttling, ThrottlingException, Throttled, ThrottledException, RequestThrottled, RequestThrottledException,
-    TooManyRequestsException, RequestLimitExceeded, ProvisionedThroughputExceededException, BandwidthLimitExceeded,
-    SlowDown, EC2ThrottledException, KMSThrottlingException, KmsThrottled, ConcurrentInvocationLimitExceeded
+    Throttling, ThrottlingError, ThrottlingException, Throttled, ThrottledException, RequestThrottled,
+    RequestThrottledException, TooManyRequestsException, RequestLimitExceeded,
+    ProvisionedThroughputExceededException, BandwidthLimitExceeded, SlowDown, EC2ThrottledException,
+    KMSThrottlingException, KmsThrottled, ConcurrentInvocationLimitExceeded
     ]
   meaning: AWS is throttling the caller.
   category: rate_limit
@@ -58,7 +59,7 @@
 - id: aws.in_progress
   patterns:
     - 'update is in progress'
-    - 'currently in the following state: ''?Pending'
+    - 'currently in the following state: \W?(Pending|\[)'
     - 'conflicting conditional operation'
     - '_IN_PROGRESS state and can ?not be updated'
     - 'table is being (created|updated|deleted)'
@@ -71,6 +72,16 @@
   base_delay_ms: 2000
   match: ['ResourceConflictException: The function is currently in the following state: Pending']
   no_match: ['ResourceConflictException: Function already exist: resize']
+
+- id: aws.role_propagating
+  patterns: ['cannot be assumed by Lambda']
+  meaning: The role may be too new for the service to see.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 5000
+  match: ['InvalidParameterValueException: The role defined for the function cannot be assumed by Lambda.']
+  no_match: ['the role was assumed by Lambda']
 
 - id: aws
   protocol: vendor
@@ -108,14 +119,12 @@
   priority: -55
   meaning: The caller could not connect to the AWS endpoint.
   category: network
-  rejected: true
 
 - id: aws.endpoint_unreachable
   patterns: ['could not connect to the endpoint URL']
   priority: -55
   meaning: The caller could not connect to the AWS endpoint.
   category: network
-  rejected: true
   match: ['Could not connect to the endpoint URL: "https://sqs.eu-west-1.amazonaws.com/"']
   no_match: ['the endpoint URL is required']
 
@@ -186,8 +195,9 @@
 - id: aws
   protocol: vendor
   codes: [
-    LimitExceededException, ServiceQuotaExceededException, ResourceLimitExceeded, ResourceLimitExceededException,
-    CodeStorageExceededException, ItemCollectionSizeLimitExceededException, TooManyBuckets
+    LimitExceeded, LimitExceededException, ServiceQuotaExceededException, ResourceLimitExceeded,
+    ResourceLimitExceededException, CodeStorageExceededException, ItemCollectionSizeLimitExceededException,
+    TooManyBuckets
     ]
   priority: -55
   meaning: The AWS account has reached one of its quotas.

@@ -22,7 +22,7 @@
   codes:
     '0': The command succeeded.
 
-# From the shell, timeout and sysexits.h.
+# From the shell, timeout and sysexits.h. None is `rejected`: earlier lines of a script have run.
 - id: exit
   protocol: exit
   category: timeout
@@ -39,6 +39,7 @@
 - id: exit
   protocol: exit
   category: permission
+  rejected: false
   user_message: A command I ran did not succeed.
   codes:
     '126': The command was found but cannot be run.
@@ -46,6 +47,7 @@
 - id: exit
   protocol: exit
   category: not_found
+  rejected: false
   remedy: Use a program that is installed, and check its spelling.
   user_message: A command I ran did not succeed.
   codes:
@@ -150,6 +152,7 @@
     - 'spawn \S+ ENOENT'
   meaning: The command was not found.
   category: not_found
+  rejected: false
   remedy: Use a program that is installed, and check its spelling.
   user_message: A command I ran did not succeed.
   match: ['bash: jqq: command not found', 'exec: "helm": executable file not found in $PATH']
@@ -174,6 +177,7 @@
   priority: -45
   meaning: The command line is not valid.
   category: invalid_request
+  rejected: false
   remedy: Correct the command's syntax and options; its --help lists them.
   user_message: A command I ran did not succeed.
   match: ['ls: unrecognized option ''--colour-me''', 'bash: syntax error near unexpected token `fi''']
@@ -192,6 +196,7 @@
   priority: -45
   meaning: The program needs a module or library that is not installed.
   category: not_found
+  rejected: false
   remedy: Install the package, or correct the import.
   user_message: A command I ran did not succeed.
   match: ['ModuleNotFoundError: No module named ''pandas''']
@@ -261,18 +266,9 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   codes:
     '5': The proxy's name does not resolve.
     '6': The host name does not resolve.
-
-- id: curl.exit
-  protocol: exit
-  program: curl
-  category: network
-  action: FALLBACK
-  severity: medium
-  codes:
     '47': The server's redirects never end.
 
 - id: curl.exit
@@ -281,7 +277,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   user_message: I could not make a secure connection to a service I rely on.
   codes:
     '51': The server's certificate is for another host name.
@@ -293,16 +288,9 @@
   protocol: exit
   program: curl
   category: network
-  rejected: true
   codes:
     '7': curl could not connect to the host.
     '35': The TLS handshake broke off.
-
-- id: curl.exit
-  protocol: exit
-  program: curl
-  category: network
-  codes:
     '16': The HTTP/2 connection failed.
     '18': The reply was cut short.
     '52': The server closed the connection without a reply.

@@ -7,6 +7,14 @@
   match: ['Exceeded 2 calls per second for api client.']
   no_match: ['2 calls were made']
 
+- id: shopify.daily_limit
+  patterns: ['daily variant (creation )?limit']
+  rank: strong
+  meaning: The shop has created as many variants as it may in a day.
+  category: quota
+  match: ['Daily variant creation limit reached. Please try again later.']
+  no_match: ['variant created']
+
 - id: shopify.query_too_costly
   patterns: ['MAX_COST_EXCEEDED', 'max cost limit', 'exceeds (the )?max(imum)? (cost|complexity)']
   rank: decisive

@@ -4,6 +4,7 @@
 - id: database.unreachable
   patterns:
     - 'connection ?refused'
+    - 'connection to \S+ refused'
     - 'actively refused'
     - '\bE(CONNREFUSED|HOSTUNREACH|NETUNREACH|NOTFOUND|AI_AGAIN)\b'
     - 'connect call failed'
@@ -71,6 +72,8 @@
 
 - id: database.connect_timeout
   patterns:
+    - 'failed to connect to \S+:\d'
+    - '\[2002\]'
     - 'connect(\(\))?:? (timed out|ETIMEDOUT|connection timed out|operation timed out)'
     - 'dial (tcp|error)[^\n]{0,80}timeout'
     - 'connection to server [^\n]{0,120}(timeout expired|timed out)'
@@ -82,7 +85,7 @@
     - '\bCONNECT_TIMEOUT\b'
   peer: database
   priority: -28
-  meaning: The database did not answer an attempt to connect.
+  meaning: An attempt to connect to the database got no answer.
   category: network
   action: ESCALATE
   severity: high
@@ -110,7 +113,7 @@
 
 - id: database.login_failed
   patterns:
-    - '(password|peer|ident|SASL|SCRAM|LDAP|PAM|GSSAPI) authentication failed'
+    - '(peer|ident|SASL|SCRAM|LDAP|PAM|GSSAPI) authentication failed'
     - 'no pg_hba\.conf entry'
     - 'pg_hba\.conf rejects'
     - 'no password (supplied|was provided)'
@@ -139,8 +142,10 @@
   patterns:
     - 'QueuePool limit'
     - 'timed out fetching a new connection'
-    - 'connection is not available, request timed out'
+    - 'connection is not available'
+    - 'Knex(TimeoutError|: Timeout acquiring)'
     - 'timeout acquiring a connection'
+    - 'ActiveRecord::ConnectionTimeoutError'
     - 'pool is probably full'
     - 'timeout exceeded when trying to connect'
     - 'could not obtain a (database )?connection'
@@ -173,6 +178,7 @@
     - 'remaining connection slots'
     - 'no more connections allowed'
     - 'max_(client_conn|user_connections)'
+    - 'already has more than \S+ active connections'
     - 'max (number of )?client(s| connections) reached'
   rank: strong
   implies: sqlstate:53300
@@ -211,6 +217,7 @@
     - 'connection to server was lost'
     - 'no connection to the server'
     - 'driver: bad connection'
+    - '(?m)(\[mysql\].{0,80}|: |^)invalid connection$'
     - '\bconn closed'
     - 'connection already closed'
     - 'closed in the middle of operation'
@@ -398,15 +405,33 @@
   match: ['Deadlock found when trying to get lock; try restarting transaction']
   no_match: ['fatal error: all goroutines are asleep - deadlock!']
 
+- id: database.session_failed
+  patterns:
+    - 'psycopg2?\.(Operational|Interface)Error'
+    - 'PG::(ConnectionBad|UnableToSend)'
+    - 'ConnectionNotEstablished'
+    - 'JDBCConnectionException'
+    - 'SQL(Transient|Recoverable)\w*Exception'
+  peer: database
+  priority: -260
+  meaning: The driver lost its session with the database, and did not say why.
+  category: network
+  match: ['psycopg2.InterfaceError: cursor already closed']
+  no_match: ['psycopg2.DataError: bad value']
+
 - id: database.error
   patterns:
     - '(?m-i)(^|[ :])ERROR:'
     - '\bpq:'
+    - 'psycopg2?\.errors\.'
+    - 'asyncpg\.exceptions\.'
+    - '\bPG::[A-Z]'
+    - 'invalid `\S*prisma\S* invocation'
     - '(Integrity|Programming|Data|NotSupported|QueryFailed|SequelizeDatabase|SequelizeValidation|SequelizeForeignKeyConstraint)Error\b'
     - 'StatementInvalid'
     - '(SQLSyntaxError|SQLGrammar|BadSqlGrammar|DataIntegrityViolation|ConstraintViolation)Exception'
   peer: database
-  priority: -250
+  priority: -270
   meaning: The database rejected the statement.
   category: invalid_request
   remedy: Correct the statement or its values as the error describes.

@@ -129,6 +129,14 @@
   meaning: The query or document does not fit the index's mapping or the query language.
   category: invalid_request
 
+- id: elasticsearch.too_many_fields
+  patterns: ['limit of total fields']
+  meaning: The document would give the index more fields than it allows.
+  category: invalid_request
+  remedy: Index fewer distinct fields.
+  match: ['Limit of total fields [1000] has been exceeded']
+  no_match: ['total fields: 12']
+
 - id: elasticsearch.bad_login
   patterns: ['unable to authenticate (user|with provided)', 'missing authentication credentials']
   meaning: The cluster did not accept the caller's credentials.

@@ -3,7 +3,6 @@
 - id: errno
   protocol: errno
   category: network
-  rejected: true
   codes:
     ECONNREFUSED: Nothing is listening at that address.
     EHOSTUNREACH: There is no route to the host.
@@ -34,7 +33,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   codes:
     ENOTFOUND: The host name does not resolve.
     EAI_NONAME: The resolver knows no such host or service.
@@ -224,6 +222,7 @@
   rank: plain
   meaning: The file or directory does not exist.
   category: not_found
+  rejected: false
   remedy: List the directory and use a path that exists.
   match: ['cat: notes.txt: No such file or directory']
   no_match: ['no such host']
@@ -240,6 +239,7 @@
   rank: plain
   meaning: The operating system does not allow the caller to do this.
   category: permission
+  rejected: false
   match: ['chown: changing ownership of ''data'': Operation not permitted']
   no_match: ['operation completed']
 

@@ -18,7 +18,7 @@
 
 - id: github.rate_limit
   patterns:
-    - 'API rate limit (already )?exceeded for'
+    - 'API rate limit (already )?exceeded\b.{0,10}\b(for|user|installation)'
     - 'API rate limit of \d+ still exceeded'
     - 'request quota exhausted for request'
   priority: -25
@@ -63,7 +63,7 @@
   no_match: ['could not resolve host']
 
 - id: github.query_failed
-  patterns: ['went wrong while executing your query', 'couldn''t respond to your request in time']
+  patterns: ['went wrong.{0,10}executing your query', 'couldn''t respond to your request in time']
   meaning: GitHub failed while running the query, often by running out of time.
   category: server
   match: ['Something went wrong while executing your query.']

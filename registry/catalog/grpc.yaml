@@ -35,13 +35,6 @@
 
 - id: grpc
   protocol: grpc
-  rank: wrapper
-  category: server
-  codes:
-    UNKNOWN: The server failed with an error that it did not classify.
-
-- id: grpc
-  protocol: grpc
   category: rate_limit
   base_delay_ms: 2000
   codes:
@@ -54,6 +47,15 @@
   rejected: true
   codes:
     ABORTED: The operation clashed with a concurrent one and was abandoned.
+
+# Mostly a handler's own error, passed on without a code. A passing cause shows in the detail.
+- id: grpc
+  protocol: grpc
+  rank: wrapper
+  category: server
+  action: FALLBACK
+  codes:
+    UNKNOWN: The server failed with an error that it did not classify.
 
 - id: grpc
   protocol: grpc
@@ -225,13 +227,15 @@
 
 - id: grpc.unreachable
   patterns:
+    - 'stream removed'
+    - 'transport error'
     - 'failed to connect to all addresses'
     - 'no connection established'
     - 'error while dialing'
     - 'error connecting to subchannel'
+  unless: ['larger than max']
   rank: plain
   meaning: The client has no working connection to the service.
   category: network
-  rejected: true
   match: ['failed to connect to all addresses']
   no_match: ['connection established']

@@ -2,6 +2,7 @@
 
 - id: kubernetes.login_failed
   patterns:
+    - 'error: you must be logged in'
     - 'must be logged in to the server'
     - 'asked for the client to provide credentials'
     - 'from server \(Unauthorized\)'
@@ -128,6 +129,17 @@
   remedy: Check the name, namespace and context, or list the resources first.
   match: ['error: the server doesn''t have a resource type "podz"']
   no_match: ['resource type registered']
+
+- id: kubernetes.already_exists
+  patterns: ['from server \(AlreadyExists\)']
+  meaning: An object of that name already exists.
+  category: conflict
+  rejected: true
+  correctable: true
+  remedy: Apply or patch the existing object, or choose another name.
+  user_message: That already exists, so I did not create it again.
+  match: ['Error from server (AlreadyExists): secrets "tls" already exists']
+  no_match: ['secret/tls created']
 
 - id: kubernetes.invalid
   patterns:

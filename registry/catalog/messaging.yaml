@@ -164,6 +164,13 @@
   match: ['Interaction has already been acknowledged.']
   no_match: ['interaction acknowledged']
 
+- id: discord.limit
+  patterns: ['maximum number of [\w ]{1,40}reached \(\d+\)']
+  meaning: The server or channel has as many of these as Discord allows.
+  category: quota
+  match: ['DiscordAPIError[30005]: Maximum number of guild roles reached (250)']
+  no_match: ['maximum number of retries reached']
+
 - id: discord
   protocol: vendor
   codes: ['20016', '20028', '20029', '40062']

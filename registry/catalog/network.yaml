@@ -1,9 +1,10 @@
 # Sockets, DNS and HTTP clients, in the words of Go, Python, Java, Node, .NET, Rust and curl.
-# An entry is `rejected` only if the request cannot have left the caller.
+# None of these failures is `rejected`: a server or a script can quote one after doing
+# part of its work. Whether a request was never sent is for the parser to prove.
 
 - id: net.refused
   patterns:
-    - 'connection ?refused'
+    - 'connection[ _]?refused'
     - 'actively refused'
     - 'connection to the server \S+ .{0,10}was refused'
     - 'connect call failed'
@@ -15,7 +16,6 @@
   rank: plain
   meaning: Nothing accepted the connection at that address.
   category: network
-  rejected: true
   match:
     - 'dial tcp 192.0.2.4:8443: connect: connection refused'
     - 'No connection could be made because the target machine actively refused it.'
@@ -32,7 +32,6 @@
   rank: plain
   meaning: There is no route to the host at the moment.
   category: network
-  rejected: true
   base_delay_ms: 2000
   match: ['dial tcp 192.0.2.4:443: connect: no route to host', 'OSError: Network is unreachable']
   no_match: ['warning: unreachable code']
@@ -120,6 +119,28 @@
     - 'Error: Premature close'
   no_match: ['bash: unexpected EOF while looking for matching quote']
 
+- id: net.{code}.body_cut_short
+  protocol: http
+  codes: ['400', '422']
+  patterns: ['unexpected[ _]?eof', '(?m): EOF"?$']
+  priority: -48
+  meaning: The server found the request's body empty or incomplete.
+  category: invalid_request
+  remedy: Send a complete, well-formed body.
+  match: ['400 Bad Request: decoding the body: unexpected EOF', '422 Unprocessable Entity: unexpected EOF']
+  no_match: ['400 Bad Request: unknown field']
+
+- id: net.{code}.body_cut_short
+  protocol: grpc
+  codes: [INVALID_ARGUMENT]
+  patterns: ['unexpected[ _]?eof', '(?m): EOF"?$']
+  priority: -48
+  meaning: The server found part of the request empty or incomplete.
+  category: invalid_request
+  remedy: Send a complete, well-formed message.
+  match: ['rpc error: code = InvalidArgument desc = reading the archive: unexpected EOF']
+  no_match: ['rpc error: code = InvalidArgument desc = name is required']
+
 - id: net.http2_reset
   patterns:
     - '\bGOAWAY\b'
@@ -169,7 +190,6 @@
   priority: -45
   meaning: The connection could not be set up in time.
   category: timeout
-  rejected: true
 
 - id: net.connect_timeout
   patterns:
@@ -182,7 +202,6 @@
   priority: -45
   meaning: The connection could not be set up in time.
   category: timeout
-  rejected: true
   match:
     - 'dial tcp 192.0.2.4:443: i/o timeout'
     - 'java.net.SocketTimeoutException: connect timed out'
@@ -203,6 +222,8 @@
 - id: net.read_timeout
   patterns:
     - '(read|write) (operation )?timed out'
+    - 'timeout (reading from|writing to)'
+    - 'query read timeout'
     - 'i/o timeout'
     - 'Client\.Timeout'
     - 'timeout awaiting'
@@ -250,7 +271,6 @@
   rank: strong
   meaning: The DNS lookup failed for the moment.
   category: network
-  rejected: true
   match:
     - 'getaddrinfo EAI_AGAIN api.example.com'
     - 'dial tcp: lookup api.example.com on 192.0.2.53:53: server misbehaving'
@@ -275,7 +295,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   match:
     - 'dial tcp: lookup api.example.invalid: no such host'
     - 'java.net.UnknownHostException: api.example.invalid'

@@ -4,6 +4,7 @@
 - id: postgres.serialization_failure
   patterns:
     - 'could not serialize access'
+    - 'read/write dependencies'
     - 'Serialization(Failure)\b'
     - 'conflict with recovery'
     - 'restart transaction'
@@ -55,7 +56,7 @@
   no_match: ['3 tuples updated']
 
 - id: postgres.object_in_use
-  patterns: ['being accessed by other users']
+  patterns: ['accessed by other users', '\bObjectInUse']
   implies: sqlstate:55006
   meaning: The database is in use by other sessions.
   category: conflict
@@ -65,7 +66,8 @@
   no_match: ['accessed by the owner']
 
 - id: postgres.statement_timeout
-  patterns: ['due to statement timeout', 'query execution canceled due to']
+  patterns: ['statement timeout', '\bQueryCanceled(Error)?\b']
+  unless: ['user request']
   implies: sqlstate:57014
   meaning: The statement ran past its time limit and was stopped.
   category: timeout
@@ -74,7 +76,7 @@
   no_match: ['invalid value for parameter statement_timeout']
 
 - id: postgres.cancelled
-  patterns: ['canceling statement due to user request']
+  patterns: ['canceling statement.{0,12}user request']
   meaning: The statement was cancelled at the caller's request.
   category: cancelled
   match: ['pq: canceling statement due to user request']
@@ -83,7 +85,7 @@
 - id: postgres.{code}.by_user
   protocol: sqlstate
   codes: ['57014']
-  patterns: ['due to user request']
+  patterns: ['user request']
   rank: strong
   meaning: The statement was cancelled at the caller's request.
   category: cancelled
@@ -91,7 +93,11 @@
   no_match: ['ERROR: canceling statement due to statement timeout (SQLSTATE 57014)']
 
 - id: postgres.idle_timeout
-  patterns: ['due to (idle-in-transaction|idle-session|transaction) timeout', '(client_idle|idle_transaction)_timeout']
+  patterns:
+    - 'idle-(in-transaction|session) timeout'
+    - 'due to transaction timeout'
+    - 'Idle(InTransaction)?SessionTimeout'
+    - '(client_idle|idle_transaction)_timeout'
   implies: sqlstate:25P03
   meaning: The session sat idle or in one transaction for too long and was closed.
   category: timeout
@@ -100,7 +106,7 @@
   no_match: ['the connection is idle']
 
 - id: postgres.session_ended
-  patterns: ['due to administrator command', 'AdminShutdown']
+  patterns: ['administrator command', 'AdminShutdown']
   implies: sqlstate:57P01
   meaning: The session was ended by a shutdown or an administrator.
   category: server
@@ -109,7 +115,7 @@
   no_match: ['ask your administrator']
 
 - id: postgres.crash_restart
-  patterns: ['crash of another server process']
+  patterns: ['crash of another server process', 'CrashShutdown']
   implies: sqlstate:57P02
   meaning: The session was ended because another database process crashed.
   category: server
@@ -131,7 +137,10 @@
   no_match: ['database system is ready to accept connections']
 
 - id: postgres.out_of_memory
-  patterns: ['(ERROR|FATAL|pq): +out of (shared )?memory', 'failed on request of size']
+  patterns:
+    - '(ERROR|FATAL|pq): +out of (shared )?memory'
+    - 'failed on request of size'
+    - '(\.errors\.|asyncpg\.exceptions\.|PG::)OutOfMemory'
   peer: database
   implies: sqlstate:53200
   meaning: The database ran out of memory.
@@ -210,6 +219,15 @@
   user_message: A service I rely on is unavailable right now.
   match: ['pq: database is not accepting commands to avoid wraparound data loss in database "shop"']
   no_match: ['autovacuum ran to prevent wraparound']
+
+- id: postgres.invalid_password
+  patterns: ['password authentication failed']
+  priority: -9
+  implies: sqlstate:28P01
+  meaning: The database rejected the password.
+  category: auth
+  match: ['pq: password authentication failed for user "app"']
+  no_match: ['password authentication is enabled']
 
 - id: postgres.insufficient_privilege
   patterns:

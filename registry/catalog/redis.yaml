@@ -18,7 +18,12 @@
   base_delay_ms: 2000
 
 - id: redis.failover
-  patterns: ['busy running a script', 'the cluster is down', 'during rehashing of slot', 'link with MASTER is down']
+  patterns:
+    - 'busy running a script'
+    - 'the cluster is down'
+    - 'during rehashing'
+    - '(?-i)\bTRYAGAIN\b'
+    - 'link with MASTER is down'
   meaning: Redis is busy, or its cluster is failing over or moving keys.
   category: overloaded
   rejected: true
@@ -71,14 +76,14 @@
   no_match: ['permissions updated']
 
 - id: redis.replica
-  patterns: ['against a read only (replica|slave)', 'redis\.exceptions\.ReadOnlyError']
+  patterns: ['read only (replica|slave)', 'redis\.exceptions\.ReadOnlyError']
   meaning: The write went to a read-only replica.
   category: permission
   match: ['READONLY You can''t write against a read only replica.']
   no_match: ['replica is in sync']
 
 - id: redis.out_of_memory
-  patterns: ['command not allowed when used memory', 'OOM command not allowed']
+  patterns: ['used memory >', 'command not allowed when used memory', 'OOM command not allowed']
   meaning: Redis has reached its memory limit and refuses writes.
   category: server
   action: ESCALATE

@@ -73,9 +73,14 @@
   no_match: ['fatal error: concurrent map writes']
 
 - id: slack.rejected
-  patterns: ['SlackApiError', 'slack_webapi_platform_error', 'an API error occurred: \w+_\w+']
+  patterns:
+    - 'SlackApiError'
+    - '\bok\W{1,4}false\W{1,4}error\W{1,4}[a-z]+_[a-z]'
+    - 'slack_webapi_platform_error'
+    - 'an API error occurred: \w+_\w+'
   rank: wrapper
-  meaning: Slack rejected the call.
+  meaning: The service rejected the call, with a code that has no entry.
   category: invalid_request
+  rejected: false
   match: ['An API error occurred: cant_kick_from_general']
   no_match: ['the Slack API answered']

@@ -15,9 +15,7 @@
   user_message: The payment was declined. Please check the details or use another payment method.
 
 - id: stripe.declined
-  patterns:
-    - 'your card (was declined|has (expired|insufficient funds)|number is incorrect)'
-    - 'card''s security code is'
+  patterns: ['\bcard (was declined|has (expired|insufficient funds)|number is incorrect)', 'card''s security code is']
   rank: strong
   meaning: The payment method was declined.
   category: invalid_request
@@ -43,7 +41,7 @@
   category: server
 
 - id: stripe.processing
-  patterns: ['error occurred while processing your card']
+  patterns: ['while processing your card', 'code\W{1,6}processing_error']
   priority: -25
   meaning: The card network or payment provider failed to process the payment.
   category: server
@@ -62,7 +60,8 @@
 - id: stripe.busy
   patterns:
     - 'another in-progress request'
-    - 'another API request or Stripe process'
+    - 'cannot be accessed right now'
+    - 'or Stripe process'
     - '(code\W{1,6}|errors?-codes\W)lock[_-]timeout'
   rank: strong
   meaning: Another request is using the same object or idempotency key.

@@ -13,7 +13,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   user_message: I could not make a secure connection to a service I rely on.
   match: ['x509: certificate has expired or is not yet valid', 'Error: certificate has expired']
   no_match: ['the certificate expires in 30 days']
@@ -35,7 +34,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   user_message: I could not make a secure connection to a service I rely on.
   match:
     - 'x509: certificate is valid for a.example.com, not b.example.com'
@@ -67,7 +65,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   user_message: I could not make a secure connection to a service I rely on.
   match:
     - 'x509: certificate signed by unknown authority'
@@ -110,7 +107,6 @@
   category: network
   action: FALLBACK
   severity: medium
-  rejected: true
   user_message: I could not make a secure connection to a service I rely on.
   match:
     - 'http: server gave HTTP response to HTTPS client'
