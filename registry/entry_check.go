@@ -20,6 +20,8 @@ const (
 	maxPriority     = 1000
 )
 
+const defaultRemedy = "Change the call as the error describes; the same call will fail again."
+
 var (
 	entryIDShape     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
 	runbookNameShape = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
@@ -185,7 +187,7 @@ func checkEntryAdvice(e *Entry) error {
 		return entryFault("priority", "must be from %d to %d", -maxPriority, maxPriority)
 	}
 	if e.Correctable && e.Remedy == "" {
-		return entryFault("remedy", "is required when correctable is true: say what the caller should change")
+		e.Remedy = defaultRemedy
 	}
 	if e.Runbook == "" || runbookNameShape.MatchString(e.Runbook) {
 		return nil

@@ -96,6 +96,10 @@ func (s *search) bestFor(key codeKey, spelling string, position int) (best candi
 		if !s.inScope(r) || r.unless.matches(s.query.Text, s.found) {
 			continue
 		}
+		// In running text, query_timeout is a setting and not a vendor's QUERY_TIMEOUT.
+		if position == mentionedOnly && spelling[0] >= 'a' && r.Match.Code[0] < 'a' {
+			continue
+		}
 		if c := s.candidate(r, spelling, position); !ok || c.compare(best) < 0 {
 			best, ok = c, true
 		}
@@ -178,14 +182,14 @@ func (s *search) addPhrases() {
 
 func (s *search) best() *rule {
 	slices.SortFunc(s.candidates, candidate.compare)
-	for i, c := range s.candidates {
+	for _, c := range s.candidates {
 		if c.fromText() && !s.safe(c.rule) {
 			continue
 		}
 		if c.pattern != nil && (!c.pattern.matches(s.query.Text, s.found) || c.unless.matches(s.query.Text, s.found)) {
 			continue
 		}
-		return cmp.Or(s.restatedCode(c.rule, s.candidates[i+1:]), c.rule)
+		return cmp.Or(s.restatedCode(c.rule), c.rule)
 	}
 	return nil
 }
@@ -219,7 +223,7 @@ func (c statedCode) fails() bool {
 
 // restatedCode returns the rule of a code that the phrase r only puts into
 // words, or nil. That keeps a plain 429 with the entry that admins edit for it.
-func (s *search) restatedCode(r *rule, rest []candidate) *rule {
+func (s *search) restatedCode(r *rule) *rule {
 	if r.pattern == nil || r.specificity == ByTool || r.specificity == ByLastResort {
 		return nil
 	}
@@ -232,9 +236,18 @@ func (s *search) restatedCode(r *rule, rest []candidate) *rule {
 	if r.Priority > PlainPriority {
 		return nil
 	}
-	for _, c := range rest {
-		if !c.fromText() && c.specificity != ByLastResort && c.Category == r.Category && c.Severity.AtLeast(r.Severity) == c.Severity {
-			return c.rule
+	agrees := func(other *rule) bool {
+		return other.specificity != ByLastResort && other.Category == r.Category && other.Severity.AtLeast(r.Severity) == other.Severity
+	}
+	for _, stated := range s.stated {
+		if stated.rule == nil || stated.rule.specificity == ByLastResort {
+			continue
+		}
+		// The phrase may agree with a general entry that a narrower one replaces here.
+		if agrees(stated.rule) || slices.ContainsFunc(s.index.byCode[keyOf(stated.protocol, stated.code, "")], func(other *rule) bool {
+			return s.inScope(other) && agrees(other)
+		}) {
+			return stated.rule
 		}
 	}
 	return nil

@@ -30,7 +30,7 @@ func (s *search) candidate(r *rule, spelling string, position int) candidate {
 		-countTrue(r.specificity == ByTool),
 		-countTrue(r.specificity != ByLastResort && (m.Pattern != "" || m.Protocol == Vendor)),
 		-r.Priority,
-		formRank(m),
+		formRank(m, position == mentionedOnly),
 		slices.Index(innermostFirst, m.Protocol),
 		position,
 		-countTrue(namesProvider, m.Program != "", m.Peer != ""),
@@ -40,11 +40,11 @@ func (s *search) candidate(r *rule, spelling string, position int) candidate {
 }
 
 // formRank orders entries of one priority by what they name.
-func formRank(m *Match) int {
+func formRank(m *Match, mentioned bool) int {
 	switch {
 	case m.Protocol == Vendor && m.Pattern != "":
 		return 0
-	case m.Protocol == Vendor:
+	case m.Protocol == Vendor && !mentioned:
 		return 1
 	case m.Pattern != "" && m.Code == "":
 		return 2

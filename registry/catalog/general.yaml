@@ -1,0 +1,270 @@
+# Phrases that mean the same from any service. Most are "plain": they correct a
+# status that misleads, and stand back for one that already says the same.
+
+- id: general.authentication_failed
+  rank: plain
+  patterns:
+    - '(invalid|incorrect|wrong|bad|missing|expired|revoked|malformed|unknown|no)( or \w+)? (x-)?(api[ _-]?(key|token)|(access|auth|bearer|refresh|oauth2?|session|security|authentication|authorization) (token|key|header)|credentials?|auth credentials|authentication|jwt|client secret|subscription key)\b'
+    - '\b(api[ _-]?(key|token)|(access|auth|bearer|refresh|oauth2?|session|security|sso|id) token|credentials?|jwt|subscription key|client secret)s?\b[^\n:]{0,40}\b(invalid|not valid|incorrect|expired|revoked|disabled|deactivated|leaked|suspended|rejected|missing|not (found|set|provided|configured)|must be set|is required|already been used)\b'
+    - '(^|[.:"] ?|\b(your|the|provided) )token (has |is |was )?(been )?(expired|revoked)'
+    - '(authentication|authorization header|login|logon|sign-in) (has |is )?(failed|fails|failure|required|unsuccessful)'
+    - '(failed|unable) to (authenticate|log ?in|refresh (the )?(\w+ )?token)'
+    - '(could not|couldn.t|cannot|unable to) (authenticate|resolve authentication|(locate|load|find|determine|automatically determine)( the)?( default)? credentials)'
+    - '(not|must be) (authenticated|logged in)\b'
+    - 'requires authentication|reauthentication (is )?(needed|required)'
+    - '(didn.t|did not|must|need to) provide (an|your) api key'
+    - '(invalid|incorrect|wrong) (username|user name|login) (or|and) password'
+    - '(log|sign) ?in again'
+    - '令牌(无效|已过期)|无效的令牌|身份验证失败'
+  unless: ['rate limit', 'timed out', 'temporar']
+  meaning: The credentials are missing, wrong, expired or revoked.
+  category: auth
+  match:
+    - '400 API key not valid. Please pass a valid API key.'
+    - '{"status": 500, "body": "upstream said: invalid access token"}'
+    - 'Could not resolve authentication method'
+  no_match: ['invalid page token', 'API rate limit exceeded; authenticated requests get a higher one', 'Unexpected token < in JSON']
+
+- id: oauth
+  protocol: vendor
+  category: auth
+  codes:
+    invalid_grant: The refresh token or authorization code is wrong, expired or revoked.
+    invalid_client: The OAuth client's id or secret was not accepted.
+    unauthorized_client: The OAuth client may not use this way of signing in.
+
+- id: oauth
+  protocol: vendor
+  category: permission
+  codes:
+    insufficient_scope: The token lacks a scope that this call needs.
+    invalid_scope: The scope asked for is unknown or not allowed.
+
+- id: general.account_disabled
+  patterns:
+    - '\b(account|organi[sz]ation|workspace|project|consumer)\b[^\n:.]{0,40}\b(been|is|was) (disabled|suspended|deactivated|banned|terminated)'
+    - 'access (was|has been) terminated'
+  unless: ['temporar']
+  meaning: The account has been suspended or closed.
+  category: permission
+  match: ['429 Your account has been suspended']
+  no_match: ['Your account is temporarily suspended for sending too fast']
+
+- id: general.region_blocked
+  rank: strong
+  patterns:
+    - '(location|country|region|territory)\b.{0,25}\b(not supported|unsupported)'
+    - '(not (available|supported|allowed)|unavailable) (in|from) (your|this|unsupported) (country|countries|region|location)'
+  meaning: The service is not offered in the caller's region.
+  category: permission
+  match: ['400 User location is not supported for this API', 'This model is not available in your region']
+  no_match: ['The service is unavailable in all zones']
+
+- id: general.permission_denied
+  priority: -55
+  patterns:
+    - '\b(not|isn.t) (authori[sz]ed|permitted|allowed) to\b'
+    - '(do not|don.t|does not|doesn.t) have (the )?(\w+ )?(permissions?|access|privileges?|rights)\b'
+    - '(access|permission)\b.{0,12}\bdenied'
+    - '(insufficient|missing|lacks?( the)?)( required)?( authentication)? (permissions?|privileges?|scopes?|access)\b'
+    - 'must be verified to'
+  unless: ['not exist']
+  meaning: The caller is known, but is not allowed to do this.
+  category: permission
+  match: ['500 The role is not authorized to perform this action. If you just fixed that, try again after 5 minutes.']
+  no_match: ['The model does not exist or you do not have access to it']
+
+- id: general.content_policy
+  rank: strong
+  patterns:
+    - '(content|safety|moderation) (management |filtering |moderation )?(polic(y|ies)|filter|system|guidelines|checker)'
+    - '(violat\w+|against|breach\w*)\b.{0,40}\b(usage|use|acceptable use) (polic|guideline)'
+    - '(blocked|filtered|flagged|rejected|stopped)\b.{0,30}\b(safety|moderation|guardrail|recitation|prohibited|harmful|inappropriate|responsible ai)'
+    - '(prompt|input|content|request|output|response|message) (was|has been|is) flagged'
+    - '(candidate|response|prompt) was blocked'
+    - '(?-i)[bB]locked due to [A-Z_]{4,}'
+    - '(finish|stop|block)_?reason\W{1,6}(\w+\.)?(safety|recitation|refusal|blocklist|spii|content_filter)'
+    - 'block_?reason\W{1,6}(\w+\.)?other'
+    - '(inappropriate|unsafe|nsfw|prohibited|sensitive) content'
+    - 'content exists risk'
+    - '(violated|blocked by) .{0,15}guardrail'
+    - '敏感内容'
+  unless: ['filter(ing)? (system |service )?(is )?(down|unavailable|timed out)']
+  meaning: The provider's content rules blocked the prompt or the answer.
+  category: content_policy
+  match:
+    - '400 The response was filtered under the content management policy'
+    - 'Candidate was blocked due to RECITATION'
+    - '{"status": 200, "body": {"promptFeedback": {"blockReason": "SAFETY"}}}'
+  no_match: ['headers.content-security-policy: default-src none', 'The request was blocked due to a rate limit']
+
+- id: general.refusal
+  priority: -60
+  patterns:
+    - '\bI( am|.m)? ?(can.?not|can.t|won.t|will not|unable to|not able to|must decline to)( be able to)? (help|assist|comply|provide|fulfil|create|generate|continue with)'
+    - 'model refused'
+  meaning: The model declined the request in its own words.
+  category: content_policy
+  match: ["I'm sorry, but I can't help with that.", "I won't be able to provide those steps."]
+  no_match: ['The API cannot provide more than 100 results']
+
+- id: general.overloaded
+  rank: plain
+  patterns:
+    - '\boverloaded\b'
+    - '\b(at|over|out of|insufficient|no|not enough) (full |max(imum)? )?capacity'
+    - 'capacity (temporarily |has been )?(exceeded|reached|constraints|unavailable)'
+    - '(high|heavy|peak|unusual|excessive) (demand|load|traffic)'
+    - '\b(server|service|system|model|engine|backend|upstream|servers|workers|slots) (is |are )?(currently |temporarily |too |very |all )*busy\b'
+    - '(temporarily|currently|momentarily) (unavailable|not available|unable to)'
+    - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
+    - '(under(going)?|down for|scheduled) maintenance'
+    - '负载已饱和|服务器繁忙|系统繁忙'
+  unless: ['overloaded (function|method|operator)']
+  meaning: The service has more work than it can take at the moment.
+  category: overloaded
+  base_delay_ms: 2000
+  match: ['The engine is currently overloaded', '{"status": 400, "body": "server busy, come back soon"}']
+  no_match: ['call of overloaded function is ambiguous']
+
+- id: general.timed_out
+  priority: -60
+  patterns:
+    - '\b(request|operation|call|gateway|upstream|response|stream|generation|inference|execution|task|model)( has)? timed[ -]?out'
+    - 'deadline (was |has )?(exceeded|expired)'
+    - 'timeout of \d+ ?\w* (exceeded|elapsing)'
+    - '(aborted|cancell?ed) due to (the configured \w+\.|a )?timeout'
+    - 'stream idle timeout|idle timeout waiting'
+  meaning: The call did not finish in the time allowed.
+  category: timeout
+  match: ['Request timed out.', 'The operation was aborted due to timeout', 'timeout of 5000ms exceeded']
+  no_match: ['timeout must be a positive number']
+
+- id: general.server_fault
+  priority: -70
+  patterns:
+    - 'server had an error|error occurred\b.{0,10}\bwhile processing'
+    - '(bedrock|service|server) is unable to process'
+    - '(unexpected|internal|unknown) (server |service )?(error|failure|problem).*\b(try|retry)\b.{0,25}\b(again|later|request)'
+    - 'something went wrong.*\b(try again|retry)'
+    - '\b(temporary|transient) (error|failure|problem|issue|outage)'
+    - '(can|safe to|safely) retry (your|the|this) request'
+  unless: ['not a (temporary|transient)', 'non-transient']
+  meaning: The service had a fault of its own and invites another try.
+  category: server
+  match: ['424 The system hit an unexpected error. Try your request again.', 'The server had an error while processing your request']
+  no_match: ['This is not a temporary error']
+
+- id: general.stream_cut
+  priority: -65
+  patterns:
+    - 'stream (was |has )?(disconnected|closed|ended|interrupted|terminated)\b.{0,15}\b(before|without|unexpectedly|prematurely|early)'
+    - 'response ended prematurely|ended without sending any chunks'
+    - 'network connection (was )?lost'
+    - 'error: terminated\.?($|[\n"])'
+  meaning: The reply stopped before it was complete.
+  category: network
+  match: ['stream closed before the final event']
+  no_match: ['stream closed by the caller']
+
+- id: general.in_progress
+  priority: -45
+  patterns:
+    - '\b(another|previous|concurrent|conflicting|an?) [\w -]{0,25}(operation|request|update|change|deployment|run|job|transaction|modification)\b.{0,25}\b(in[ -]progress|still (running|pending|being processed))'
+    - 'currently being (modified|updated|processed|created|provisioned)'
+    - 'concurrent (modification|update|write)s?\b'
+  meaning: Another operation on the same resource is still running.
+  category: conflict
+  action: RETRY
+  rejected: true
+  base_delay_ms: 2000
+  match: ['409 Another operation is already in progress on this volume']
+  no_match: ['The status must be one of: queued, in progress, done']
+
+- id: general.unsupported
+  priority: -60
+  patterns:
+    - '\b(does not|doesn.t|do not|don.t) support\b'
+    - '\b(is|are)( currently)?( not|n.t)( currently| yet)? supported'
+    - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content type|image|file (type|format))s?\b'
+    - 'requires (the )?--[a-z]'
+    - 'extra (inputs|fields) (are )?not permitted'
+  meaning: The request uses a parameter or feature that the other end does not have.
+  category: invalid_request
+  remedy: Leave out or replace the parameter or feature that the error names.
+  match: ['500 this model does not support images', 'Unrecognized request argument supplied: reasoning']
+  no_match: ['Contact support if the problem goes on']
+
+- id: general.malformed_request
+  priority: -60
+  patterns:
+    - '(improperly formed|malformed|invalid) (input )?request\b'
+    - '(missing|without) (a |the )?required (parameter|argument|field|property|key)'
+    - '(input|request|argument|parameter)s? validation (error|failed)'
+    - '\d validation errors? for\b|field required|missing field'
+    - 'deserialize the (json|request) body|cannot unmarshal .{0,40}request'
+    - '(could not|couldn.t|unable to|failed to) parse (the )?(json body|request)'
+  unless: ['(response|output|completion)\w*\b.{0,20}\b(validation|missing field)', 'validation errors? for \w*(response|output|completion)', 'OutputParser|decoding response']
+  meaning: The request is not in the form that the other end expects.
+  category: invalid_request
+  match: ['502 upstream says: missing required parameter: model']
+  no_match: ['invalid response from upstream']
+
+- id: general.cancelled
+  priority: -60
+  patterns:
+    - '\b(request|operation|call|task|fetch|stream|query|job) (was |has been |is )?(cancell?ed|aborted) by (the )?(user|caller|client)'
+    - '(^|[:"] ?|\b(the|this) )(request|operation|task) (was |has been )(aborted|cancell?ed)\.?\s*($|["\n])'
+    - '\b(user|caller) (aborted|cancell?ed|interrupted)\b'
+    - '(cancell?ed|aborted|interrupted) by (the )?(user|caller)'
+    - 'context cancell?ed'
+    - 'signal is aborted'
+    - '(^|: )request (aborted|cancell?ed)\.?$'
+    - '(?-i)\b(AbortError|APIUserAbortError|Cancell?edError|CancellationException|OperationCanceledException|KeyboardInterrupt|ERR_CANCELED|ABORT_ERR)\b'
+  unless: ['timed[ -]?out', 'timeout(error|exception)?\b([^:=]|$)', 'timeouterror', 'deadline', 'connection (reset|closed|aborted)']
+  meaning: The caller cancelled the call.
+  category: cancelled
+  match: ['AbortError: This operation was aborted', 'Post "https://example.com": context canceled', 'The user aborted a request.']
+  no_match: ['The operation was aborted due to timeout', 'The request was aborted: could not create a secure channel', 'order was cancelled']
+
+# Under a 4xx these words are about the request, so any status outranks them.
+- id: general.malformed_output
+  rank: generic
+  patterns:
+    - 'JSONDecodeError|JsonParseException|JSON::ParserError|JsonReaderException'
+    - 'unexpected (token|character|non-whitespace).{0,60}\bJSON|is not valid JSON|unexpected end of JSON|unterminated string'
+    - 'invalid character .{1,6} (looking for|after|in) '
+    - 'expecting value: line \d'
+    - '(invalid|malformed|incomplete|truncated|unparse?able|empty|unexpected|corrupt) (\w+ )?(json|xml|response|output|reply|completion)\b'
+    - '(failed to|could not|couldn.t|unable to|cannot|error) (pars|decod|deserializ|unmarshal)\w* (the )?(\w+ )?(json|response|output|reply|completion)'
+    - '(response|output|reply)\b.{0,30}\b(was empty|is empty|(did|does) not (match|conform to|contain)|failed (schema )?validation)'
+    - '\bno (choices|candidates|completion|content) (were |was )?(in|returned|found)'
+  meaning: The reply arrived but is empty, cut short or not in the promised form.
+  category: malformed_output
+  match:
+    - 'SyntaxError: Unexpected token < in JSON at position 0'
+    - '{"status": 200, "message": "response did not match the schema"}'
+  no_match: ['the JSON field "name" is required']
+
+# Statuses that would not be retried, when the service itself says to come back.
+- id: http.{code}.try_later
+  protocol: http
+  codes: [400, 403, 405, 409, 412, 422, 424]
+  priority: -90
+  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|in a (few|moment|bit|while|little))']
+  unless: ['(fix|correct|check|verify|enable|upgrade|contact|ensure|make sure)', 'invalid']
+  meaning: The service turned the request away for now and asks for it again later.
+  category: overloaded
+  base_delay_ms: 5000
+  match: ['{"status": 400, "body": "The export is not ready. Please try again later."}']
+  no_match: ['Fix the address and try again later']
+
+- id: http.{code}.invalid_request
+  protocol: http
+  codes: [5xx]
+  priority: -70
+  patterns: ['\binvalid_request_error\b|BadRequestError']
+  meaning: A gateway reports as its own fault a request that its upstream found invalid.
+  category: invalid_request
+  match: ['{"status": 502, "body": {"error": {"type": "invalid_request_error", "message": "bad tool schema"}}}']
+  no_match: ['type: server_error']

@@ -1,0 +1,150 @@
+# Words that say little. They serve when an error has no code, or only one that
+# wraps others. Where several fit, the one that does not retry comes first.
+
+- id: words.unauthorized
+  rank: generic
+  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error']
+  unless: ['unauthori[sz]ed (to|operation|action|access)']
+  meaning: The credentials were not accepted.
+  category: auth
+  match: ['Error: Unauthorized']
+  no_match: ['unauthorized to delete this record']
+
+- id: words.forbidden
+  priority: -110
+  patterns: ['\bforbidden\b', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)']
+  meaning: The caller is not allowed to do this.
+  category: permission
+  match: ['Forbidden']
+  no_match: ['allowed values are a and b']
+
+- id: words.payment_required
+  rank: generic
+  patterns: ['payment (is )?required', 'upgrade your (plan|subscription|account)']
+  meaning: The account needs payment or a larger plan.
+  category: quota
+  match: ['Payment Required']
+  no_match: ['the payment field is required']
+
+- id: words.gateway
+  rank: generic
+  patterns: ['bad gateway', 'service (is )?unavailable', 'no healthy upstream', 'upstream (connect )?error', 'provider returned (an )?error']
+  meaning: The service, or one behind it, is not answering properly.
+  category: server
+  match: ['<title>Bad Gateway</title>']
+  no_match: ['the gateway id is wrong']
+
+- id: words.try_later
+  priority: -190
+  patterns:
+    - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
+    - 'retry[ _-]?after\W{1,4}\d'
+    - 'wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
+  meaning: The service asks for the call again later.
+  category: overloaded
+  base_delay_ms: 2000
+  match: ['Not ready yet, please try again in a moment', '{"retry_after": 4}']
+  no_match: ['try again with another name']
+
+- id: words.timeout
+  priority: -195
+  patterns:
+    - 'timed[ -]?out'
+    - '(^|[^\w.-])time-?out($|[^\w=:''"-]|: [a-z]{2,} )'
+    - '[a-z]Timeout(Error|Exception|Expired)?\b($|[^=:''"]|: [a-z]{2,} )'
+    - '(took|taking) (too long|longer than)'
+  unless: ['invalid \w*timeout', 'timeout\b(?s:.{0,20})\b(must|should) be']
+  meaning: Something did not finish in the time allowed.
+  category: timeout
+  match: ['timeout', 'Timeout 30000ms exceeded while waiting for the page', 'worker timed out']
+  no_match: ['timeout: undefined', 'invalid timeout value']
+
+- id: words.already_exists
+  rank: vague
+  patterns: ['already (exists?|in use|taken|registered|been (taken|used))', '\bduplicate\b', '\bconflicts?\b']
+  meaning: The call clashes with something that is already there.
+  category: conflict
+  rejected: true
+  correctable: true
+  match: ['a project with that name already exists']
+  no_match: ['the server is ready']
+
+- id: words.not_found
+  rank: vague
+  patterns: ['\bnot found\b', '(does not|doesn.t|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found']
+  meaning: Something that the call names does not exist.
+  category: not_found
+  rejected: false
+  match: ['customer not found']
+  no_match: ['found 3 customers']
+
+- id: words.invalid
+  priority: -210
+  patterns:
+    - '\b(invalid|malformed|illegal|unsupported|unprocessable)\b'
+    - 'bad request|not acceptable|validation (errors?|failed)|syntax error'
+    - '\b(is|are) (required|not (a )?valid|missing)\b|field required'
+    - '\bmust (not )?(be|have|contain|match|start|include)\b'
+    - '\b(cannot|can.t|may not) be (empty|null|blank|negative)'
+    - '\bexceeds (the )?(max|allowed|limit)'
+    - 'out of (range|bounds)|not (supported|implemented)|too (long|short|large|small|many)\b'
+  meaning: Something in the call is not acceptable.
+  category: invalid_request
+  rejected: false
+  match: ['start_date must be before end_date', 'invalid currency']
+  no_match: ['cache invalidated']
+
+- id: words.bug
+  priority: -215
+  patterns:
+    - 'cannot read propert(y|ies)|is not (a function|defined|iterable)|nil pointer dereference'
+    - 'object (has no attribute|is not (subscriptable|callable))|object reference not set'
+    - '(?-i)\b(NullPointerException|ClassCastException|KeyError|IndexError|AttributeError|NameError|ZeroDivisionError|AssertionError|NoMethodError|ReferenceError|RecursionError)\b'
+  meaning: The tool's own code failed, and will fail in the same way on the same input.
+  category: server
+  action: FALLBACK
+  severity: medium
+  match: ["TypeError: Cannot read properties of undefined (reading 'id')"]
+  no_match: ['TypeError: fetch failed']
+
+- id: words.try_again
+  priority: -220
+  patterns: ['(try|retry)( your request| the (request|operation))? again\b', 'please retry', '\btemporar(y|ily)\b']
+  unless: ['again with\b', '(and|then) (try again|retry)', 'retry (your request )?with\b', 'temporary (file|director|table|credential)']
+  meaning: The error invites another try.
+  category: server
+  match: ['That did not work. Please try again.']
+  no_match: ['Try again with a shorter name']
+
+- id: words.server_error
+  priority: -230
+  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are) unavailable\b']
+  meaning: The service reports a fault of its own, with no detail.
+  category: server
+  match: ['Internal Server Error']
+  no_match: ['internal link is broken']
+
+# Codes and exception classes that only restate a status.
+- {id: code, protocol: vendor, rank: generic, category: timeout, meaning: The call did not finish in the time allowed.,
+   codes: [TIMEOUT, TIMED_OUT, GATEWAY_TIMEOUT, timeout_error, TimeoutException]}
+- {id: code, protocol: vendor, rank: generic, category: overloaded, base_delay_ms: 2000, meaning: The service is overloaded or down for the moment.,
+   codes: [SERVICE_UNAVAILABLE, service_unavailable_error, unavailable_error, temporarily_unavailable]}
+- {id: code, protocol: vendor, rank: generic, category: server, meaning: The service reports a fault of its own.,
+   codes: [server_error, INTERNAL_SERVER_ERROR, BAD_GATEWAY, BadGatewayError]}
+- {id: code, protocol: vendor, priority: -230, category: server, meaning: The service or one behind it reports a fault.,
+   codes: [INTERNAL_ERROR, UPSTREAM_ERROR, PROVIDER_ERROR, api_error]}
+- {id: code, protocol: vendor, priority: -230, category: network, meaning: The connection to the service failed.,
+   codes: [CONNECTION_ERROR, NETWORK_ERROR, APIConnectionError]}
+- {id: code, protocol: vendor, rank: generic, category: auth, meaning: The credentials were not accepted.,
+   codes: [UNAUTHORIZED, UnauthorizedError, AUTH_ERROR, AUTH_FAILED, AUTHENTICATION_FAILED, invalid_credentials]}
+- {id: code, protocol: vendor, rank: generic, category: permission, meaning: The caller is not allowed to do this.,
+   codes: [FORBIDDEN, ForbiddenError, PermissionDeniedError]}
+- {id: code, protocol: vendor, rank: generic, category: quota, meaning: The account needs payment or more credit.,
+   codes: [PAYMENT_REQUIRED]}
+- {id: code, protocol: vendor, rank: generic, category: invalid_request, meaning: The service found the request invalid.,
+   codes: [invalid_request_error, INVALID_REQUEST, InvalidRequestException, BAD_REQUEST, BadRequestError, VALIDATION_ERROR, UnprocessableEntityError,
+           INVALID_INPUT, INVALID_PARAMS, not_supported_error, NotImplementedError]}
+- {id: code, protocol: vendor, rank: generic, category: not_found, meaning: Something that the call names does not exist.,
+   codes: [not_found_error]}
+- {id: code, protocol: vendor, priority: -310, category: invalid_request, rejected: false, meaning: The tool's code rejected a value.,
+   codes: [ValueError, IllegalArgumentException, ArgumentException, ArgumentError, ZodError]}

@@ -1,0 +1,224 @@
+# Limits, in any vendor's words. They share a status and much of their wording, so
+# the order matters: a request that can never fit, then an empty account, then a
+# long window, then a short one, and only then the bare words "quota" and "rate limit".
+
+- id: limit.request_exceeds_limit
+  priority: -4
+  patterns:
+    - '(?s)request too large.*(per min|TPM|rate_limit|limit \d)'
+    - '(input|output) tokens must be reduced'
+    - 'limit:? \d+, (used:? 0, )?requested:? ~?\d+'
+    - 'larger than .{0,30}\b(rate limit|bucket size|burst)'
+    - 'exceeds limiter.s burst'
+  meaning: This one request is larger than the whole limit, so no wait will let it through.
+  category: context_length
+  remedy: Make the request smaller than the limit, or split it.
+  match:
+    - '429 Request too large for chat-large on tokens per min (TPM): Limit 6000, Requested 9120.'
+    - 'rate: Wait(n=900) exceeds limiter''s burst 500'
+  no_match: ['Rate limit reached on tokens per min (TPM): Limit 6000, Used 5900, Requested 300']
+
+# These providers refill a daily allowance continuously and say when enough is back.
+- id: limit.daily_refills_soon
+  priority: -5
+  patterns: ['(\b(TPD|RPD|ASD)\b|(tokens|requests) per day).*try again in (\d+(\.\d+)?m?s|\d\d?m)']
+  meaning: A daily allowance is spent for now, but enough of it returns within the stated wait.
+  category: rate_limit
+  match: ['429 Rate limit reached on requests per day (RPD): Limit 200, Used 200. Please try again in 7m12s.']
+  no_match: ['Rate limit reached on tokens per day (TPD): Limit 500000. Please try again in 3h2m10s.']
+
+- id: limit.zero
+  priority: -6
+  patterns:
+    - '(quota|rate limit).*\blimit:? 0(\.?\s|\.?$|[,\\"''])'
+    - 'quota_?(limit_)?value\W{1,8}0\b'
+  meaning: The plan allows none of this at all, so there is no window to wait for.
+  category: quota
+  match: ['429 Quota exceeded for metric: free_tier_requests, limit: 0, model: large. Please retry in 21s.']
+  no_match: ['Quota exceeded for metric: free_tier_requests, limit: 10. Please retry in 21s.']
+
+- id: limit.no_credit
+  priority: -7
+  patterns:
+    - 'insufficient (account |wallet |credit |prepaid )?(balance|credits?)'
+    - '\b(balance|credits?)\b.{0,20}\b(too low|insufficient|not enough|exhausted|depleted|used up|ran out|run out)'
+    - '(out of|not enough|no remaining|no usable|no more|requires more|used all( of)?( your| available)?|purchase( more)?|buy more|add more) credits'
+    - '(have|has) (any|no) credits'
+    - 'out of (funds|extra usage)'
+    - 'exhausted (your )?balance'
+    - 'can only afford'
+    - 'please (recharge|top[ -]up)'
+    - 'billing (hard |soft )?limit'
+    - 'spend(ing)? (limit|cap)'
+    - 'budget.{0,15}\b(exceeded|exhausted|reached)'
+    - '(exceeded|over|crossed) (the |your )?(max(imum)? )?budget'
+    - 'billing\b.{0,60}\b(disabled|not (been )?(enabled|active)|inactive|delinquent|closed|to be enabled)'
+    - 'account.{0,10} not active.*billing'
+    - '(overdue|past due|unpaid) (payment|invoice|balance|bill)'
+    - 'in (good standing|arrears)'
+    - '(trial|subscription) (has |is )?(expired|ended|inactive)'
+    - '余额不足|额度不足|额度已用尽|欠费|请充值'
+  unless: ['(retry|time|error|disruption|thinking|token|memory) budget']
+  meaning: The account is out of credit, over its budget or not set up for billing.
+  category: quota
+  match:
+    - '400 Your credit balance is too low for this call'
+    - '{"status": 429, "body": {"error": {"type": "rate_limit_error", "message": "Insufficient balance, please recharge"}}}'
+    - '403 Project billing has not been enabled'
+  no_match: ['429 Slow down. See your billing page for higher limits.', 'retry budget exhausted']
+
+- id: limit.long_window
+  priority: -8
+  patterns:
+    - '(?s)(limit|quota|exceed|exhaust|too many|reached).*per[ _-]?(day|week|month)'
+    - 'per[ _-]?(day|week|month).*(limit|quota|exceed|exhaust|reached)'
+    - '(^|[^-])\b(daily|weekly|monthly|annual|lifetime|24[ -]hour|\d-hour)\b[^\n:]{0,40}(limit|quota|allowance|cap\b|credits|usage)'
+    - '(limit|quota|allowance)\b.{0,40}\b(for (today|the day|this month|the month)|this (billing )?(month|cycle|period))'
+    - '(try again|resets?|come back) (tomorrow|next (day|week|month)|at midnight)'
+    - '(limit|quota).*\b(resets?|try again) (in|after) (about |~)?([2-9]|\d\d+) ?(h|hours?|days?)(\b|\d)'
+    - 'regain access (on|at)'
+    - 'limit.*\b(calls|requests|tokens|messages|credits) ?(/|a|each|every) ?(day|week|month)\b'
+    - 'hit your (\w+ )?limit\b.{0,10}\bresets'
+    - '\bper 86400 ?s'
+  meaning: A limit per day, week or month is used up, and will not reset soon.
+  category: quota
+  match:
+    - '429 Quota exceeded for RequestsPerDayPerProject. Please retry in 9s.'
+    - '{"status": 429, "body": "You have hit your monthly request limit"}'
+    - 'ThrottlingException: Too many tokens per day'
+  no_match: ['Quota exceeded for RequestsPerMinutePerProject', 'headers.x-ratelimit-daily-limit: 250000']
+
+- id: limit.short_window_quota
+  priority: -12
+  patterns:
+    - '(?s)quota.*(per[ _-]?(min|sec|100 ?sec)|\b(RPM|TPM|QPS|QPM)\b|concurren|requests_per_base_model)'
+    - '(per[ _-]?(min|sec)|\b(RPM|TPM|QPS|QPM)\b|concurren).*quota'
+    - '(?s)(quota|usage limit|exhausted your capacity).*((retry|again|resets?) (in|after) (\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b|\d\d? ?m(in|\d|\b))|retry_?delay)'
+  unless: ['insufficient_quota']
+  meaning: The error speaks of a quota, but one that refills within minutes.
+  category: rate_limit
+  base_delay_ms: 5000
+  match:
+    - '403 Quota exceeded for limit ReadRequestsPerMinutePerUser'
+    - 'You exceeded your current quota, check your billing details. Please retry in 12.5s.'
+  no_match: ['You exceeded your current quota, check your billing details.']
+
+- id: limit.usage
+  patterns:
+    - 'exceeded your current quota'
+    - '(reached|hit|exceeded|over)\b.{0,40}\busage (limit|cap)'
+    - 'usage (limit|cap)s?\b.{0,20}\b(reached|exceeded|hit)'
+    - '\b(plan|tier|trial)\b.{0,15}\b(limit|quota|allowance)\b.{0,15}\b(reached|exceeded|exhausted)'
+    - '(reached|exceeded|used up)\b.{0,20}\b(plan.s|free|trial)\b.{0,20}\b(limit|quota|allowance)'
+    - 'key limit exceeded'
+    - 'exhausted your (\w+ )?(capacity|quota|allowance)'
+  unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit']
+  meaning: The allowance of the account or plan is used up.
+  category: quota
+  match: ['429 You have hit your usage limit. Upgrade to go on.', 'job failed: You exceeded your current quota']
+  no_match: ['Usage limit exceeded: 60 requests per minute']
+
+- id: limit.quota
+  rank: plain
+  patterns:
+    - 'quota\b.{0,30}\b(exceeded|exhausted|reached|used up|depleted)'
+    - '(exceed(s|ed)?|out of|insufficient|not enough|no remaining)\b.{0,25}\bquota'
+  unless: ['rate limit', 'check quota', 'retry-after: \d{1,3}\b', '(try again|retry) (later|shortly)']
+  meaning: A quota is used up, and the error does not say that it refills soon.
+  category: quota
+  match: ['{"status": 429, "body": "Storage quota has been exceeded"}', 'the project is out of quota']
+  no_match: ['429 Resource has been exhausted (e.g. check quota).']
+
+# Header names and links also spell "ratelimit" and "rate-limits", in replies of every kind.
+- id: limit.rate
+  priority: -50
+  patterns:
+    - 'rate limit'
+    - '(^|[\s"''(\[])rate[_-]?limit($|ed|ing|s? (has|was|is|exceed|reach|hit|error|of))'
+    - 'too many (concurrent |simultaneous |parallel |api |pending )?(requests|calls)'
+    - '\bthrottl(ed|ing)\b'
+    - '(^|[^.])\bslow down\b'
+    - '\brate (exceeded|is (too )?(large|high)|increased too)'
+    - '(requests?|tokens?|queries|calls?|operations)[ _-]per[ _-](min|sec|hour)'
+    - '\b(RPM|TPM|QPS|concurrency|parallel request|concurrent requests?) limit'
+    - '(requests?|sending|calling|called)\b.{0,25}\btoo (fast|quickly|frequent|often)'
+    - 'too many tokens\b.{0,15}\bwait'
+    - 'resource (has been |is )?exhausted'
+    - '请求过于频繁|速率限制|并发数过高'
+  unless: ['resource exhausted: OOM', 'larger than max']
+  meaning: Calls are being sent faster than the service allows.
+  category: rate_limit
+  match: ['403 API rate limit exceeded for this installation', 'Request was throttled', 'Too many tokens, please wait']
+  no_match: ['headers.x-ratelimit-remaining: 4999', 'see https://example.com/docs/rate-limits']
+
+- id: limit.context_length
+  priority: -15
+  patterns:
+    - 'context[ _](length|window|size|limit)\b.{0,40}\b(exceed|is (only )?\d|of (only )?\d|full|overflow|reached|too)'
+    - '(exceed(s|ed|ing)?|longer than|greater than|larger than|too (long|large) for|overflows?|beyond|fit in|ran out of room)\b.{0,50}\bcontext[ _](length|window|size|limit)'
+    - 'max(imum)?[ _](context|prompt|model|sequence|input)[ _](len|size|window|limit|token)'
+    - '(prompt|input|conversation|context)s?\b.{0,12}\btoo (long|large)'
+    - '(token count|number of (input )?tokens|(input|prompt|total) (tokens|length))\b.{0,50}\b(exceed|too (large|long|high)|must be <)'
+    - 'exceed(s|ed)?\b.{0,30}\b(token limit|number of (input )?tokens)'
+    - 'too many (input |total |prompt )(tokens|text bytes)'
+    - 'reduce the length of (the |your )?(messages|prompt|input)'
+    - '\d tokens > \d+'
+    - 'context shift is disabled|maximum allowed tokens|tokens to keep'
+    - 'context (overflow|size has been exceeded)'
+    - 'must have less than \d+ tokens'
+    - '上下文长度|超过最大长度'
+  unless: ['per[ _-]?min', 'rate limit', '\bTPM\b']
+  meaning: The input and the output asked for do not fit in the model's context window.
+  category: context_length
+  match:
+    - '400 prompt is too long: 210000 tokens > 200000 maximum'
+    - '500 the request exceeds the available context size'
+    - 'The input token count (1300000) exceeds the maximum allowed'
+  no_match: ['Rate limit of 40000 input tokens per minute reached; reduce the length of the prompt', 'context deadline exceeded']
+
+- id: limit.output_tokens
+  priority: -16
+  patterns:
+    - 'max(imum)?[ _]?(new|output|completion)?[ _]?tokens\b.{0,60}\b(exceed|too (large|high|big)|must be|greater than|less than|lower than|out of range)'
+    - 'max_tokens: \d+ > \d+'
+    - '(range|value) of max_tokens'
+  unless: ['per[ _-]?min', 'rate limit']
+  meaning: The number of output tokens asked for is outside what the model allows.
+  category: invalid_request
+  remedy: Set the output token limit within the range that the error gives, shortening the input if need be.
+  match: ['max_tokens is too large: 90000. Try again with a smaller value.']
+  no_match: ['Rate limit reached; max_tokens must be lowered or wait a minute']
+
+- id: limit.too_large
+  rank: plain
+  patterns:
+    - '\b(request|payload|body|entity|file|image|message|document|batch|upload|attachment|content|response|result)\b.{0,15}\btoo (large|big|long)\b'
+    - '\b(size|length|dimensions?|image|file|payload)\b.{0,40}\bexceed(s|ed)?\b.{0,25}\b(max|limit|allowed)'
+    - 'larger than (the )?(max|allowed|limit)'
+  unless: ['(took|taking|takes|waited|waiting) too long', 'peak load', 'queue', 'rate limit']
+  meaning: The request, or the result it asks for, is larger than the service accepts.
+  category: invalid_request
+  remedy: Send or ask for less at once.
+  match: ['500 image exceeds 5 MB maximum', 'upload failed: file is too large']
+  no_match: ['the request took too long']
+
+- id: limit
+  protocol: vendor
+  category: rate_limit
+  meaning: Calls are being sent faster than the service allows.
+  codes: [rate_limit_reached, rate_limit_reached_error, too_many_requests_error, request_limit_reached, concurrency_limit_exceeded,
+          throttling_error, limit_requests, tokens_per_min_exceeded, token_quota_exceeded, request_quota_exceeded]
+
+- id: limit
+  protocol: vendor
+  category: quota
+  meaning: The account is out of credit or has used up its allowance.
+  codes: [budget_exceeded, insufficient_balance, insufficient_credits, insufficient_user_quota, credits_exhausted, out_of_credits,
+          quota_exhausted, usage_limit_exceeded, exceeded_current_quota_error, terminal_quota_exhausted, Arrearage, billing_error]
+
+- id: limit
+  protocol: vendor
+  category: context_length
+  meaning: The input and the output asked for do not fit in the model's context window.
+  codes: [context_window_exceeded, context_overflow, token_limit_exceeded, tokens_limit_reached, prompt_too_long,
+          input_too_long, max_tokens_exceeded, model_max_prompt_tokens_exceeded]
