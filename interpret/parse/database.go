@@ -65,6 +65,10 @@ func (e *evidence) readStateWord(w *word) {
 		}
 		return
 	}
+	if w.prev2 == "error" && len(w.prev) == 4 && isDigits(w.prev) && w.gap == " (" && strings.HasPrefix(w.rest, ")") && sqlStateShape.MatchString(w.text) {
+		e.addSQLState(w.text) // MySQL's "ERROR 1062 (23000)"
+		return
+	}
 	if len(w.text) != 5 || e.maybeSQLState.code != "" || w.quiet || !isDigit(w.text[4]) && !isDigit(w.text[0]) {
 		return
 	}

@@ -94,18 +94,21 @@ func readClock(s string) (time.Duration, bool) {
 
 // readDate reads an HTTP or ISO 8601 date from the start of s.
 func readDate(s string) (time.Time, bool) {
-	if len(s) < len("2006-01-02T15:04:05") {
+	const toMinutes = len("2006-01-02T15:04")
+	if len(s) < toMinutes {
 		return time.Time{}, false
 	}
 	if s[4] == '-' && isDigits(s[:4]) {
-		const fixed = len("2006-01-02T15:04:05")
-		tail := s[fixed : len(s)-len(strings.TrimLeft(s[fixed:], "0123456789.:+-Z"))]
-		stamp := s[:10] + "T" + s[11:fixed] + strings.TrimRight(tail, ".:")
-		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05"} {
+		tail := s[toMinutes : len(s)-len(strings.TrimLeft(s[toMinutes:], "0123456789.:+-Z"))]
+		stamp := s[:10] + "T" + s[11:toMinutes] + strings.TrimRight(tail, ".:")
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00"} {
 			if at, err := time.Parse(layout, stamp); err == nil {
 				return at, true
 			}
 		}
+		return time.Time{}, false
+	}
+	if isDigit(s[0]) {
 		return time.Time{}, false
 	}
 	if end := strings.Index(s, " GMT"); end >= 0 {

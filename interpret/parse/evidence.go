@@ -57,13 +57,13 @@ type evidence struct {
 	leaves        int
 	database      bool
 	grpcShaped    bool // has the members of a gRPC status
+	hasMetadata   bool // as errors of grpc-js do
 	processShaped bool // has the members of a finished process
 	foreignShaped bool // has members that a gRPC status never has
 	rpcEnvelope   bool // is a JSON-RPC reply
 	answered      bool // has the members of a reply
 
 	command, speaker string // the program by the command line, and by its output
-	compound         bool   // the command line runs several programs
 	pendingHeader    string // a header's name, in a list of names and values
 }
 
@@ -116,7 +116,7 @@ func (e *evidence) settleSmallCode() {
 	// 0 and 1 would read as success and cancellation, which silence the error,
 	// yet most programs mean plain failure by them.
 	silences := name == "OK" || name == "CANCELLED"
-	plain := e.smallCodeIsOwn && !e.foreignShaped && !e.database && len(e.http) == 0 && (!silences || e.leaves == 1)
+	plain := e.smallCodeIsOwn && !e.foreignShaped && !e.database && len(e.http) == 0 && (!silences || e.leaves == 1 || e.hasMetadata)
 	switch {
 	case e.smallCode == "":
 	case e.processShaped && e.smallCodeIsOwn:

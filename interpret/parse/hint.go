@@ -84,7 +84,7 @@ var (
 		"retryafterms": time.Millisecond, "retryaftermillis": time.Millisecond, "retryaftermilliseconds": time.Millisecond,
 		"retryafterinms": time.Millisecond, "retrydelayms": time.Millisecond, "retrydelay": 0, "quotaresetdelay": 0,
 	}
-	otherHintKeys = setOf(`date xshouldretry retrydelayseconds retrydelaynanos xretryafter`)
+	otherHintKeys = setOf(`date xshouldretry stripeshouldretry retrydelayseconds retrydelaynanos xretryafter`)
 )
 
 func isHintKey(key string) bool {
@@ -104,7 +104,7 @@ func (h *hints) readMember(m member) {
 		if at, ok := readDate(value); ok && !isDigit(value[0]) && h.date.IsZero() {
 			h.date = at
 		}
-	case m.key == "xshouldretry":
+	case strings.HasSuffix(m.key, "shouldretry"):
 		h.veto = h.veto || hasPrefixFold(value, "false")
 	case m.key == "grpcretrypushbackms" && strings.HasPrefix(value, "-"):
 		h.veto = true

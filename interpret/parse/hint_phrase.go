@@ -18,7 +18,7 @@ var (
 func (h *hints) readPhrase(w *word) {
 	switch w.key {
 	case "retry", "again", "retried":
-		if w.key == "retried" && w.prev != "be" {
+		if (w.key == "retried" && w.prev != "be") || (w.key == "again" && strings.HasSuffix(w.prev, "ed")) {
 			return
 		}
 		h.readWaitAfter(w.rest, w.key == "retry", "in", "after", "at")

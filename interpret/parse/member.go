@@ -103,6 +103,7 @@ func (e *evidence) withParent(m member, path []string) member {
 func (e *evidence) noteShape(key string, top bool) {
 	e.processShaped = e.processShaped || processKeys[key]
 	e.grpcShaped = e.grpcShaped || key == "details" || key == "metadata"
+	e.hasMetadata = e.hasMetadata || key == "metadata"
 	e.foreignShaped = e.foreignShaped || (top && foreignKeys[key])
 	e.database = e.database || databaseKeys[key]
 	e.rpcEnvelope = e.rpcEnvelope || key == "jsonrpc"
@@ -221,6 +222,8 @@ func (e *evidence) readCode(m member) {
 		}
 	case isGRPC && name != "OK":
 		e.grpc.add(name)
+	case hasPrefixFold(code, "http") && isKnownStatus(strings.TrimLeft(code[4:], "_-")):
+		e.addStatus(code[len(code)-3:], m)
 	case errnoNames[strings.ToUpper(code)]:
 		e.errno.add(strings.ToUpper(code))
 	case !m.inText && !isCodeWord(code):
@@ -244,19 +247,22 @@ func (e *evidence) readKind(m member) {
 
 // readBareValue reads a payload that is nothing but a code, or starts with one.
 func (e *evidence) readBareValue(value string) {
-	if isCodeWord(value) {
+	if value := strings.TrimRight(value, ":."); isCodeWord(value) {
 		if value == "1" { // alone, far likelier a process's than gRPC's CANCELLED
 			e.exit.add(value)
 			return
 		}
 		e.readCode(member{key: "code", value: value, own: true})
+		if len(e.vendor) == 1 && !isCodeShaped(value) && !isDigits(value) {
+			e.vendor[0].strength = looseWord
+		}
 		return
 	}
-	if word := leadingWord(value); isCodeShaped(word) && hasAnyPrefix(value[len(word):], ":", " - ") {
-		if isClass := namesError(nameKey(word)) && !strings.Contains(word, "_"); isClass {
-			e.addVendor(word, looseWord)
-		} else {
+	if word := leadingWord(value); isCodeShaped(word) && hasAnyPrefix(value[len(word):], ": ", " - ") {
+		if strings.ContainsAny(word, "_0123456789") {
 			e.addVendor(word, kindMember)
+		} else { // as likely an exception's class or a label
+			e.addVendor(word, looseWord)
 		}
 	}
 	e.readBareMessage(value)

@@ -120,10 +120,11 @@ func (e *evidence) readStatusNumber(w *word) bool {
 	case glued, quantityLeads[w.prev]:
 		return false
 	case reason != "" && hasPrefixFold(after, reason) && w.text >= "400", hasAnyPrefix(after, "Client Error", "Server Error", "status code"):
-	case statusLeads[w.prev], w.prev == "code" && (statusLeads[w.prev2] || w.prev2 == "response"), followsHTTPVersion(w):
+	case statusLeads[w.prev], followsHTTPVersion(w):
+	case (w.prev == "code" || w.prev == "error") && (statusLeads[w.prev2] || w.prev2 == "response"):
 	case !isKnownStatus(w.text) || isMailStatus(after):
 		return false
-	case w.prev == "error" && w.prev2 == "returned", w.prev == "error" && statusLeads[w.prev2]:
+	case w.prev == "error" && w.prev2 == "returned":
 	case w.prev == "error" && w.gap == " " && w.prev2 != "api":
 		if !slices.Contains(e.http, w.text) {
 			e.maybeHTTP.add(w.text)

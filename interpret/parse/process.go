@@ -57,7 +57,8 @@ var speakers = []struct{ prefix, program string }{
 	{"curl: (", "curl"}, {"npm error", "npm"}, {"npm ERR!", "npm"}, {"docker: ", "docker"},
 	{"Error response from daemon", "docker"}, {"psql:", "psql"}, {"pg_dump:", "pg_dump"}, {"fatal: ", "git"},
 	{"error: failed to push", "git"}, {"Error from server", "kubectl"}, {"Unable to connect to the server", "kubectl"},
-	{"ssh: ", "ssh"}, {"rsync: ", "rsync"}, {"rsync error", "rsync"}, {"wget: ", "wget"}, {"grep: ", "grep"}, {"make: ", "make"},
+	{"ssh: ", "ssh"}, {"rsync: ", "rsync"}, {"rsync error", "rsync"}, {"wget: ", "wget"},
+	{"HTTP request sent, awaiting", "wget"}, {"grep: ", "grep"}, {"make: ", "make"},
 }
 
 func (e *evidence) noteSpeaker(line string) {
@@ -70,8 +71,7 @@ func (e *evidence) noteSpeaker(line string) {
 
 // program returns the program that the exit code belongs to, or "".
 func (e *evidence) program() string {
-	name, alone := commandProgram(e.command)
-	e.compound = !alone
+	name, _ := commandProgram(e.command)
 	if name == "" || len(name) > maxProgramBytes || !isCodeWord(name) || sanitize.Text(name).Text != name {
 		return e.speaker
 	}

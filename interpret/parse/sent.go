@@ -14,7 +14,7 @@ var beforeSending = []string{
 	"enotfound", "eai_again", "getaddrinfo", "no such host", "name or service not known", "nodename nor servname",
 	"failure in name resolution", "could not resolve host", "unknownhostexception", "nameresolutionerror",
 	"could not translate host name", "failed to establish a new connection", "failed to connect to",
-	"connecttimeout", "connect timeout", "connect_timeout_error", "connect timed out", "connect etimedout", "net::opentimeout",
+	"connecttimeout", "connect timeout", "und_err_connect_timeout", "connect timed out", "connect etimedout", "net::opentimeout",
 	"connect ehostunreach", "connect enetunreach", "tls handshake timeout", "handshake operation timed out",
 	"sslhandshakeexception", "before secure tls connection was established", "certificate verify failed",
 	"certificate_verify_failed", "failed to verify certificate", "x509: certificate", "pkix path",
@@ -38,19 +38,17 @@ func (e *evidence) neverSent(text string, facts Facts) bool {
 	if e.answered {
 		return false
 	}
-	// Any of these codes means that something answered. A gRPC server can pass on
-	// its own client's status word for word.
-	for _, protocol := range []registry.Protocol{registry.HTTP, registry.GRPC, registry.JSONRPC} {
+	// Any of these codes may be an answer. A gRPC server passes on its own
+	// client's status word for word, and a database that of a linked one.
+	for _, protocol := range []registry.Protocol{registry.HTTP, registry.GRPC, registry.JSONRPC, registry.SQLState} {
 		if facts.Codes[protocol] != "" {
 			return false
 		}
 	}
-	if slices.ContainsFunc(e.sqlstate, func(state string) bool { return state != "08001" }) {
-		return false
-	}
 	// A script may have done any amount of work before the connection that failed.
 	if exit := facts.Codes[registry.Exit]; exit != "" || e.processShaped {
-		return facts.Program == "curl" && !e.compound && curlNeverSent[exit] && !curlRepeats(e.command)
+		program, alone := commandProgram(e.command)
+		return program == "curl" && alone && curlNeverSent[exit] && !curlRepeats(e.command)
 	}
 	text = strings.ToLower(text)
 	if facts.Codes[registry.Errno] != "ECONNREFUSED" && !containsAny(text, beforeSending) {

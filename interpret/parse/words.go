@@ -2,6 +2,7 @@ package parse
 
 import (
 	"strings"
+	"unicode/utf8"
 )
 
 // maxNameBytes bounds a member's name and a code.
@@ -71,7 +72,7 @@ var notCodes = setOf(`error errors err exception null none nil undefined true fa
 
 // isCodeWord reports whether a value could be a vendor's code.
 func isCodeWord(value string) bool {
-	if value == "" || len(value) > maxNameBytes || notCodes[nameKey(value)] {
+	if value == "" || len(value) > maxNameBytes || notCodes[nameKey(value)] || !utf8.ValidString(value) {
 		return false
 	}
 	for i := range len(value) {

@@ -1,0 +1,129 @@
+package parse
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+const noHint = time.Duration(-1)
+
+func checkHints(t *testing.T, cases map[string]time.Duration) {
+	t.Helper()
+	for payload, want := range cases {
+		got := noHint
+		if hint := factsOf(payload).DelayHint; hint != nil {
+			got = *hint
+		}
+		if got != want {
+			t.Errorf("%.200s\n\tgives %v, want %v", payload, got, want)
+		}
+	}
+}
+
+func headers(members string) string { return `{"status": 429, "headers": {` + members + `}}` }
+
+func TestRetryAfterHeaders(t *testing.T) {
+	const s = time.Second
+	checkHints(t, map[string]time.Duration{
+		headers(`"Retry-After": "7"`): 7 * s, headers(`"retry-after": 1.5`): 1500 * time.Millisecond, headers(`"RETRY-AFTER": ["3", "9"]`): 9 * s,
+		headers(`"Retry-After": " 0 "`): 0, headers(`"Retry-After": "0.0001"`): time.Millisecond,
+		headers(`"Retry-After": "Mon, 05 Jan 2026 10:00:30 GMT"`):                                          30 * s,
+		headers(`"Retry-After": "Monday, 05-Jan-26 10:00:30 GMT"`):                                         30 * s,
+		headers(`"Retry-After": "Mon Jan  5 10:00:30 2026"`):                                               30 * s,
+		headers(`"Retry-After": "Mon, 05 Jan 2026 09:00:00 GMT"`):                                          0,
+		headers(`"Retry-After": "Tue, 01 Jul 2025 00:02:00 GMT", "Date": "Tue, 01 Jul 2025 00:00:00 GMT"`): 120 * s,
+		headers(`"retry-after-ms": "250"`):                                                                 250 * time.Millisecond, headers(`"x-ms-retry-after-ms": 4000`): 4 * s,
+		headers(`"x-amz-retry-after": "2000"`): 2 * s, `{"metadata": {"grpc-retry-pushback-ms": ["1000"]}}`: s,
+		headers(`"retry-after-ms": "250", "retry-after": "2"`): 2 * s, headers(`"retry-after-ms": "2500", "retry-after": "2"`): 2500 * time.Millisecond,
+		`{"headers": [["Server", "x"], ["Retry-After", "4"]]}`: 4 * s, `{"headers": [{"name": "retry-after", "value": "4"}]}`: 4 * s,
+		`{"headers": "Server: x\r\nRetry-After: 4\r\n"}`: 4 * s, "HTTP/1.1 503\nRetry-After: Mon, 05 Jan 2026 10:00:30 GMT\n": 30 * s,
+		"headers: {'retry-after': '12', 'a': 'b'}": 12 * s, "Headers([('retry-after', '12')])": 12 * s, "map[Retry-After:[12] Server:[x]]": 12 * s,
+	})
+}
+
+func TestAMalformedHintIsSkipped(t *testing.T) {
+	for _, value := range []string{"soon", "-5", "", "NaN", "Inf", "0x10", "12abc", "1.2.3", "2026-13-45", "Mon, 99 Jan 2026 10:00:30 GMT"} {
+		checkHints(t, map[string]time.Duration{
+			headers(`"Retry-After": "` + value + `"`):                                   noHint,
+			`{"headers": {"Retry-After": "` + value + `"}, "body": {"retry_after": 3}}`: 3 * time.Second,
+		})
+	}
+}
+
+func TestAnAbsurdHintSaturates(t *testing.T) {
+	huge := strings.Repeat("9", 400)
+	checkHints(t, map[string]time.Duration{
+		headers(`"Retry-After": "9223372036854775808"`): MaxDelay, headers(`"Retry-After": 1e999`): MaxDelay,
+		headers(`"Retry-After": "` + huge + `"`): MaxDelay, headers(`"Retry-After": "Fri, 31 Dec 9999 23:59:59 GMT"`): MaxDelay,
+		headers(`"x-ratelimit-remaining": 0, "x-ratelimit-reset": "` + huge + `"`): MaxDelay,
+		"try again in 99999999999999h99999999999999m":                              MaxDelay, `{"retryDelay": {"seconds": 1e30, "nanos": 1e30}}`: MaxDelay,
+	})
+}
+
+func TestBodyFields(t *testing.T) {
+	const s = time.Second
+	checkHints(t, map[string]time.Duration{
+		`{"details": [{"retryDelay": "12.5s"}]}`: 12500 * time.Millisecond, `{"retry_delay": {"seconds": "2", "nanos": 5000000}}`: 2005 * time.Millisecond,
+		"no [retry_delay {\n  seconds: 41\n}\n]": 41 * s, "retry_delay { seconds: 1 nanos: 500000000 }": 1500 * time.Millisecond,
+		`no: {'retryDelay': '8s'}`: 8 * s, `{"parameters": {"retry_after": 9}}`: 9 * s, `{"retry_after_ms": 300}`: 300 * time.Millisecond,
+		`{"details": {"retryAfterSeconds": 2}}`: 2 * s, `{"error": {"resets_in_seconds": 7200}}`: 2 * time.Hour,
+		`{"body": "{\"retry_after\": 0.25}"}`: 250 * time.Millisecond, `cut: {"retry_after": 6, "glo`: 6 * s,
+		`{"retryDelay": 1000}`: noHint, `{"config": {"retry_after_ms": 5}}`: noHint,
+	})
+}
+
+func TestPhrases(t *testing.T) {
+	const s = time.Second
+	checkHints(t, map[string]time.Duration{
+		"Please try again in 7m43.1s.": 463100 * time.Millisecond, "try again in 80ms": 80 * time.Millisecond, "Retry after 45 seconds": 45 * s,
+		"[rate reset in 5m52s]": 352 * s, "quota will reset after 2s": 2 * s, "retry the request in about 2 minutes": 120 * s,
+		"try again in 1 hour, 2 minutes and 3 seconds": 3723 * s, "Too Many Requests: retry after 15": 15 * s, "Try again in a minute": 60 * s,
+		"please wait 1,200 seconds": 1200 * s, "A wait of 20 seconds is required": 20 * s, "SLOWMODE_WAIT_9": 9 * s, "retry in 5 second(s)": 5 * s,
+		"Expected available in 58 seconds.": 58 * s, "Retry after 2026-01-05T10:15:00.000Z (sending)": 900 * s, "retry after 00:01:30": 90 * s,
+		"Limit resets at: 2026-01-05 10:00:40 UTC": 40 * s, `no\nTry again in 3s`: 3 * s,
+
+		"gave up after 30 seconds": noHint, "retry failed after 30 seconds": noHint, "connection reset after 30s": noHint,
+		"retry after 3 attempts": noHint, "try again with fewer than 4096 tokens": noHint, "try again in a few minutes": noHint,
+		"lock wait 50 seconds": noHint, "Retrying in 2 seconds": noHint, "resets at 4pm": noHint, "failed again after 30 seconds": noHint,
+	})
+}
+
+func TestResetHeadersCountOnlyWhenNothingRemains(t *testing.T) {
+	const s = time.Second
+	spent := func(reset any) string {
+		return headers(fmt.Sprintf(`"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "%v"`, reset))
+	}
+	checkHints(t, map[string]time.Duration{
+		spent(now.Unix() + 90): 90 * s, spent(now.UnixMilli() + 1500): 1500 * time.Millisecond, spent(30): 30 * s, spent("2026-01-05T11:01:00+01:00"): 60 * s,
+		spent("2026-01-05T10:02Z"): 120 * s, spent(now.Unix() - 5): 0,
+		headers(`"X-RateLimit-Remaining": "3", "X-RateLimit-Reset": "30"`): noHint, headers(`"X-RateLimit-Reset": "30"`): noHint,
+		headers(`"x-ratelimit-remaining": 0, "x-ratelimit-reset": 1999999999, "x-ratelimit-reset-after": 1.5`): 1500 * time.Millisecond,
+		headers(`"RateLimit-Remaining": 0, "RateLimit-Reset": 11`):                                             11 * s,
+		headers(`"RateLimit": "\"burst\";r=0;t=30, \"day\";r=9;t=600"`):                                        30 * s, headers(`"RateLimit": "limit=9, remaining=0, reset=4"`): 4 * s,
+		headers(`"RateLimit": "\"burst\";r=1;t=30"`): noHint,
+		headers(`"x-ratelimit-remaining-tokens": "0", "x-ratelimit-reset-tokens": "6m0s", "x-ratelimit-remaining-requests": "5", "x-ratelimit-reset-requests": "9h"`): 360 * s,
+		headers(`"anthropic-ratelimit-input-tokens-remaining": "0", "anthropic-ratelimit-input-tokens-reset": "2026-01-05T10:00:20Z"`):                                20 * s,
+	})
+}
+
+func TestCarriersAreTriedInOrder(t *testing.T) {
+	const reset = `"x-ratelimit-remaining": 0, "x-ratelimit-reset": 4`
+	checkHints(t, map[string]time.Duration{
+		`{"headers": {"retry-after": 1, ` + reset + `}, "body": {"retry_after": 2, "message": "try again in 3s"}}`: time.Second,
+		`{"headers": {` + reset + `}, "body": {"retry_after": 2, "message": "try again in 3s"}}`:                   2 * time.Second,
+		`{"headers": {` + reset + `}, "body": "try again in 3s"}`:                                                  3 * time.Second,
+	})
+}
+
+func TestVeto(t *testing.T) {
+	for payload, want := range map[string]bool{
+		headers(`"x-should-retry": "false"`): true, headers(`"X-Should-Retry": false`): true, headers(`"grpc-retry-pushback-ms": "-1"`): true,
+		headers(`"Stripe-Should-Retry": "false"`): true, headers(`"x-should-retry": "true"`): false, headers(`"grpc-retry-pushback-ms": "5"`): false,
+	} {
+		if got := factsOf(payload).Veto; got != want {
+			t.Errorf("%s: got %v", payload, got)
+		}
+	}
+}
