@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/runbooks"
 )
 
 // Change is something to do to the newest version, whichever that is when its
@@ -100,7 +101,7 @@ func (c *Contents) put(doc Document, trusted map[string]Entry) Faults {
 	for _, entry := range doc.Entries {
 		if same, ok := trusted[entry.ID]; ok && sameItem(entry, same) {
 			c.entries[entry.ID] = same
-		} else if checked, err := CheckEntry(entry); err != nil {
+		} else if checked, err := checkWritten(entry); err != nil {
 			faults = append(faults, faultOf(KindEntry, entry.ID, err))
 		} else {
 			c.entries[checked.ID] = checked
@@ -116,6 +117,15 @@ func (c *Contents) put(doc Document, trusted map[string]Entry) Faults {
 		c.tools[tool.Name] = checked
 	}
 	return append(faults, c.unregisteredFallbacks()...)
+}
+
+// checkWritten is CheckEntry, and makes sure that an incident's link will lead somewhere.
+func checkWritten(e Entry) (Entry, error) {
+	e, err := CheckEntry(e)
+	if err == nil && runbookNameShape.MatchString(e.Runbook) && !slices.Contains(runbooks.Names(), e.Runbook) {
+		err = entryFault("runbook", "%q is no built-in runbook; give a URL or one of %s", e.Runbook, strings.Join(runbooks.Names(), ", "))
+	}
+	return e, err
 }
 
 func (c *Contents) unregisteredFallbacks() Faults {

@@ -228,6 +228,17 @@ func TestRoles(t *testing.T) {
 	}
 }
 
+func TestAnEntrysRunbookMustExist(t *testing.T) {
+	store := openStore(t, pgtest.New(t), 1)
+	entry := vendorEntry(t, "a", registry.Retry)
+	for _, entry.Runbook = range []string{"rate_limit", "https://wiki.example.com/docks"} {
+		apply(t, store, registry.PutEntry(entry))
+	}
+	entry.Runbook = "rate_limits"
+	_, err := store.Apply(t.Context(), admin, registry.PutEntry(entry), registry.WriteOptions{})
+	wantProblem(t, err, http.StatusBadRequest, `runbook: "rate_limits" is no built-in runbook`)
+}
+
 func TestNotesThatPostgresCannotHoldAreRefused(t *testing.T) {
 	store := openStore(t, pgtest.New(t), 1)
 	for _, note := range []string{"a\x00b", "\xff", strings.Repeat("n", 2001)} {
