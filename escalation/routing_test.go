@@ -163,10 +163,10 @@ func TestABoundKeySilencesAndSeesOnlyItsTenant(t *testing.T) {
 
 func TestWrongSilencesAreRefused(t *testing.T) {
 	w := newWorld(t, "")
-	tool, past := Matcher{Tool: "search"}, w.db.Now().Add(-time.Minute)
+	tool, past := Matcher{Tool: "search"}, w.db.Now().Add(-time.Minute).Format(time.RFC3339)
 	for name, request := range map[string]SilenceRequest{
-		"no matcher": {Duration: "1h"}, "no expiry": {Match: tool}, "both": {Match: tool, Duration: "1h", ExpiresAt: &past},
-		"past": {Match: tool, ExpiresAt: &past}, "no unit": {Match: tool, Duration: "5"}, "too long": {Match: tool, Duration: "721h"},
+		"no matcher": {Duration: "1h"}, "no expiry": {Match: tool}, "both": {Match: tool, Duration: "1h", ExpiresAt: past},
+		"past": {Match: tool, ExpiresAt: past}, "no unit": {Match: tool, Duration: "5"}, "too long": {Match: tool, Duration: "721h"},
 		"wrong reason": {Match: Matcher{Reason: "boredom"}, Duration: "1h"}, "NUL": {Match: Matcher{Tool: "a\x00"}, Duration: "1h"},
 	} {
 		equal(t, name, refusal(w.CreateSilence(t.Context(), onCall, request)), http.StatusBadRequest)

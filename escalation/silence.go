@@ -47,10 +47,10 @@ type Silence struct {
 
 // SilenceRequest asks for a silence. It gives either Duration or ExpiresAt.
 type SilenceRequest struct {
-	Match     Matcher    `json:"match"`
-	Duration  string     `json:"duration,omitempty"` // such as "2h"
-	ExpiresAt *time.Time `json:"expires_at,omitempty"`
-	Comment   string     `json:"comment"`
+	Match     Matcher `json:"match"`
+	Duration  string  `json:"duration,omitempty"`   // such as "2h"
+	ExpiresAt string  `json:"expires_at,omitempty"` // RFC 3339
+	Comment   string  `json:"comment"`
 }
 
 // silencing returns the matching silence that lasts longest, or nil.
@@ -83,20 +83,22 @@ func (m Matcher) checked(p keys.Principal) (Matcher, error) {
 }
 
 func (r SilenceRequest) expiry(now time.Time) (time.Time, error) {
-	if (r.Duration == "") == (r.ExpiresAt == nil) {
-		return time.Time{}, problem.Invalid(`give either duration, such as "2h", or expires_at`)
+	duration, durationErr := time.ParseDuration(r.Duration)
+	at, atErr := time.Parse(time.RFC3339, r.ExpiresAt)
+	switch {
+	case (r.Duration == "") == (r.ExpiresAt == ""):
+		return at, problem.Invalid(`give either duration, such as "2h", or expires_at`)
+	case r.ExpiresAt != "" && atErr != nil:
+		return at, problem.Invalid("expires_at must be a time with its zone, such as 2026-03-01T09:00:00Z")
+	case r.Duration != "" && durationErr != nil:
+		return at, problem.Invalid(`duration must be a length of time with a unit, such as "30m" or "48h"`)
+	case r.Duration != "":
+		at = now.Add(duration)
 	}
-	if r.ExpiresAt == nil {
-		duration, err := time.ParseDuration(r.Duration)
-		if err != nil {
-			return time.Time{}, problem.Invalid(`duration must be a length of time with a unit, such as "30m" or "48h"`)
-		}
-		r.ExpiresAt = new(now.Add(duration))
+	if left := at.Sub(now); left <= 0 || left > maxSilence {
+		return at, problem.Invalid("duration or expires_at must end the silence within the next 30 days")
 	}
-	if left := r.ExpiresAt.Sub(now); left <= 0 || left > maxSilence {
-		return time.Time{}, problem.Invalid("duration or expires_at must end the silence within the next 30 days")
-	}
-	return *r.ExpiresAt, nil
+	return at, nil
 }
 
 const silenceColumns = `id, match, comment, created_by, created_at, expires_at, ended_by, ended_by IS NULL AND expires_at > recourse_now()`
