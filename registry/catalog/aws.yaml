@@ -1,5 +1,6 @@
 # AWS. The throttle and transient codes are those that its SDKs retry; the status beside
-# them misleads, since most throttles are a 400 and most failed logins a 403.
+# them misleads, since most throttles are a 400 and most failed logins a 403. Other services
+# use many of the same names, so the meanings do not say AWS.
 
 - id: aws
   protocol: vendor
@@ -9,7 +10,7 @@
     ProvisionedThroughputExceededException, BandwidthLimitExceeded, SlowDown, EC2ThrottledException,
     KMSThrottlingException, KmsThrottled, ConcurrentInvocationLimitExceeded
     ]
-  meaning: AWS is throttling the caller.
+  meaning: The service is throttling the caller.
   category: rate_limit
 
 - id: aws.throttle
@@ -20,7 +21,7 @@
     - 'throughput exceeds the current capacity'
     - 'retry quota exceeded'
     - 'failed to get rate limit token'
-  meaning: AWS is throttling the caller.
+  meaning: The service is throttling the caller.
   category: rate_limit
   match: ['LimitExceededException: Rate exceeded for stream clicks', 'Please reduce your request rate.']
   no_match: ['the exchange rate has changed']
@@ -31,12 +32,12 @@
     RequestTimeoutException, DependencyTimeoutException, StatementTimeoutException, EFSMountTimeoutException,
     SnapStartTimeoutException
     ]
-  meaning: AWS gave up waiting for the request or for a service behind it.
+  meaning: The service gave up waiting for the request or for a service behind it.
   category: timeout
 
 - id: aws.timeout
   patterns: ['within the timeout period', 'task timed out after', 'Sandbox\.Timedout', 'endpoint request timed out']
-  meaning: AWS gave up waiting for the request or for a service behind it.
+  meaning: The service gave up waiting for the request or for a service behind it.
   category: timeout
   match: ['Task timed out after 30.03 seconds']
   no_match: ['the timeout period is 30 seconds']
@@ -50,7 +51,7 @@
     QueueDeletedRecently, RetryableConflictException, OperationInProgressException
     ]
   unless: ['ConditionalCheckFailed']
-  meaning: AWS is still working on an earlier change to the resource.
+  meaning: The service is still working on an earlier change to the resource.
   category: conflict
   action: RETRY
   rejected: true
@@ -65,7 +66,7 @@
     - 'table is being (created|updated|deleted)'
     - 'too many concurrent attempts'
   unless: ['ConditionalCheckFailed']
-  meaning: AWS is still working on an earlier change to the resource.
+  meaning: The service is still working on an earlier change to the resource.
   category: conflict
   action: RETRY
   rejected: true
@@ -89,7 +90,7 @@
     InsufficientInstanceCapacity, InsufficientCapacityException, InsufficientHostCapacity,
     InsufficientDBInstanceCapacity, DatabaseResumingException, ServerBusy
     ]
-  meaning: AWS has no capacity for this at the moment.
+  meaning: The service has no capacity for this at the moment.
   category: overloaded
   rejected: true
   base_delay_ms: 5000
@@ -102,13 +103,13 @@
     KMSInternalException, ServiceUnavailableException, ServiceFailure, IDPCommunicationError, EC2UnexpectedException
     ]
   priority: -55
-  meaning: The AWS service failed on its side.
+  meaning: The service failed on its side.
   category: server
 
 - id: aws.internal
   patterns: ['we encountered an internal error']
   priority: -55
-  meaning: The AWS service failed on its side.
+  meaning: The service failed on its side.
   category: server
   match: ['We encountered an internal error. Please try again.']
   no_match: ['we encountered a warning']
@@ -138,7 +139,7 @@
     PartialCredentialsError, NoCredentialProviders, CredentialsProviderError, UnauthorizedSSOTokenError,
     TokenRetrievalError
     ]
-  meaning: AWS did not accept the caller's credentials, or the SDK found none.
+  meaning: The service did not accept the caller's credentials, or the SDK found none.
   category: auth
 
 - id: aws.bad_credentials
@@ -149,7 +150,7 @@
     - 'signature we calculated'
     - 'failed to refresh cached credentials'
     - 'SSO session[^\n]{0,60}(expired|invalid)'
-  meaning: AWS did not accept the caller's credentials, or the SDK found none.
+  meaning: The service did not accept the caller's credentials, or the SDK found none.
   category: auth
   match:
     - 'Unable to locate credentials. You can configure credentials by running "aws configure".'
@@ -160,13 +161,13 @@
   protocol: vendor
   codes: [RequestTimeTooSkewed, RequestExpired, RequestInTheFuture]
   rank: strong
-  meaning: The caller's clock is too far off for AWS to accept its signatures.
+  meaning: The caller's clock is too far off for its signed requests to be accepted.
   category: auth
 
 - id: aws.clock_skew
   patterns: ['signature (expired|not yet current):']
   rank: strong
-  meaning: The caller's clock is too far off for AWS to accept its signatures.
+  meaning: The caller's clock is too far off for its signed requests to be accepted.
   category: auth
   match: ['InvalidSignatureException: Signature expired: 20260101T000000Z is now earlier than 20260101T001000Z']
   no_match: ['signature verified']
@@ -179,13 +180,13 @@
     AccountSuspendedException, SendingPausedException
     ]
   priority: -45
-  meaning: The caller's AWS policies do not allow this.
+  meaning: The caller's policies do not allow this.
   category: permission
 
 - id: aws.denied
   patterns: ['not authorized to perform', 'explicit deny', 'no identity-based policy allows']
   priority: -45
-  meaning: The caller's AWS policies do not allow this.
+  meaning: The caller's policies do not allow this.
   category: permission
   match: ['the role is not authorized to perform: s3:PutObject']
   no_match: ['the role is authorized']
@@ -200,13 +201,13 @@
     TooManyBuckets
     ]
   priority: -55
-  meaning: The AWS account has reached one of its quotas.
+  meaning: The account has reached one of its quotas.
   category: quota
 
 - id: aws.limit
   patterns: ['(?-i)\b(Vcpu|Instance|Address|Vpc|Volume|Snapshot|SecurityGroup|NetworkInterface|Topic|Subscription)LimitExceeded\b']
   priority: -55
-  meaning: The AWS account has reached one of its quotas.
+  meaning: The account has reached one of its quotas.
   category: quota
   match: ['An error occurred (VcpuLimitExceeded) when calling the RunInstances operation']
   no_match: ['RequestLimitExceeded']
@@ -231,7 +232,7 @@
   user_message: That was changed by someone else while I was working on it.
 
 - id: aws.condition_failed
-  patterns: ['conditional request failed']
+  patterns: ['conditional request failed', 'pre-conditions you specified', 'occurred \(PreconditionFailed\)']
   priority: -25
   meaning: The item is not in the state that the write's condition requires.
   category: conflict
@@ -277,7 +278,7 @@
     UserNotFoundException
     ]
   priority: -45
-  meaning: The resource does not exist in this account and region.
+  meaning: The resource does not exist, at least in this account and region.
   category: not_found
   remedy: Check the name, account and region, or list the resources first.
 
@@ -287,7 +288,7 @@
     - '(?-i)error occurred \((NoSuch\w+|\w+(NotFound|DoesNotExist)\w*)\)'
     - 'specified (key|bucket|queue) does not exist'
   priority: -45
-  meaning: The resource does not exist in this account and region.
+  meaning: The resource does not exist, at least in this account and region.
   category: not_found
   remedy: Check the name, account and region, or list the resources first.
   match: ['An error occurred (DBInstanceNotFound) when calling the DescribeDBInstances operation']
@@ -333,7 +334,7 @@
     InvalidAction, ReceiptHandleIsInvalid, ExpiredIteratorException, InvalidCiphertextException, MessageRejected
     ]
   priority: -55
-  meaning: AWS rejected the request's parameters.
+  meaning: The service rejected the request's parameters.
   category: invalid_request
 
 - id: aws

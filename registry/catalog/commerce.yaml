@@ -103,7 +103,7 @@
     INVALID_OPERATION_WITH_EXPIRED_PASSWORD, PASSWORD_LOCKOUT, SalesforceExpiredSession,
     SalesforceAuthenticationFailed
     ]
-  meaning: Salesforce did not accept the session or login.
+  meaning: The service did not accept the session or login.
   category: auth
 
 - id: salesforce
@@ -112,25 +112,25 @@
     INSUFFICIENT_ACCESS, INSUFFICIENT_ACCESS_OR_READONLY, INSUFFICIENT_ACCESS_ON_CROSS_REFERENCE_ENTITY,
     API_DISABLED_FOR_ORG, API_CURRENTLY_DISABLED, ENTITY_IS_LOCKED
     ]
-  meaning: The Salesforce user may not do this.
+  meaning: The user may not do this.
   category: permission
 
 - id: salesforce
   protocol: vendor
   codes: [STORAGE_LIMIT_EXCEEDED]
-  meaning: The org has used up its storage.
+  meaning: The account has used up its storage.
   category: quota
 
 - id: salesforce
   protocol: vendor
   codes: [SERVER_UNAVAILABLE]
-  meaning: Salesforce is unavailable for the moment.
+  meaning: The service is unavailable for the moment.
   category: overloaded
 
 - id: salesforce
   protocol: vendor
   codes: [QUERY_TIMEOUT, REQUEST_RUNNING_TOO_LONG]
-  meaning: The request ran past Salesforce's time limit.
+  meaning: The request ran past the service's time limit.
   category: timeout
 
 - id: salesforce
@@ -158,7 +158,7 @@
     JSON_PARSER_ERROR, EXCEEDED_ID_LIMIT, OPERATION_TOO_LARGE
     ]
   priority: -35
-  meaning: Salesforce rejected the query or the record's fields.
+  meaning: The service rejected the query or the record's fields.
   category: invalid_request
 
 - id: salesforce

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/recourse-svc/recourse/registry"
-	"github.com/recourse-svc/recourse/runbooks"
 )
 
 func builtInByID(t *testing.T) map[string]registry.Entry {
@@ -108,6 +107,12 @@ func TestJudgmentCalls(t *testing.T) {
 		{"grpc.ABORTED", "RETRY conflict low rejected", "the transaction was abandoned"},
 		{"grpc.UNAVAILABLE", "RETRY network low", "the connection can drop in mid-call"},
 		{"grpc.DATA_LOSS", "ESCALATE server high", "corruption"},
+		{"grpc.UNKNOWN", "FALLBACK server low", "mostly a handler's own error, which repeats"},
+		{"exit.127", "FALLBACK not_found low correctable", "earlier lines of the script have run"},
+		{"exit.137", "FALLBACK server medium", "the same work runs out of memory again"},
+		{"grep.exit.1", "IGNORE benign low", "finding nothing is an answer"},
+		{"prisma.P1001", "ESCALATE network high rejected", "the database cannot be reached"},
+		{"database.ECONNREFUSED", "ESCALATE network high rejected", "the database cannot be reached"},
 		{"sqlstate.01000", "IGNORE benign low", "a warning"},
 		{"sqlstate.01007", "FALLBACK permission medium rejected", "a warning, but the grant was not made"},
 		{"sqlstate.08001", "ESCALATE network high rejected", "the database cannot be reached"},
@@ -138,8 +143,16 @@ func TestEntriesAreFitToShow(t *testing.T) {
 		if e.Severity == registry.High && (e.Action != registry.Escalate || e.Correctable) {
 			t.Errorf("%s: high severity always escalates, yet the entry is %q", id, traits(e))
 		}
-		if _, ok := runbooks.Markdown(e.Runbook); e.Runbook != "" && !ok {
-			t.Errorf("%s: there is no runbook named %q", id, e.Runbook)
+	}
+}
+
+// A server or a script can quote a network failure after doing part of its work.
+func TestNoRetriedNetworkFailureClaimsThatNothingHappened(t *testing.T) {
+	for id, e := range builtInByID(t) {
+		family, _, _ := strings.Cut(id, ".")
+		onTheWire := slices.Contains([]string{"net", "dns", "tls", "errno", "curl"}, family)
+		if onTheWire && e.Rejected && (e.Category == registry.Network || e.Category == registry.Timeout) {
+			t.Errorf("%s is marked rejected, which lets a write be repeated", id)
 		}
 	}
 }

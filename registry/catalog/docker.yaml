@@ -89,7 +89,7 @@
   no_match: ['container started']
 
 - id: docker.no_such_container
-  patterns: ['no such (container|volume|network|object|service)', 'container \S+ is not running']
+  patterns: ['no such (container|volume|network)', 'container \S+ is not running']
   meaning: The container, volume or network is not there, or is not running.
   category: not_found
   remedy: List the containers and use one that is running.

@@ -76,12 +76,13 @@
     - 'index\.lock'
     - 'cannot lock ref[^\n]{0,160}but expected'
     - 'could not lock config file[^\n]{0,160}file exists'
+  unless: ['permission denied', 'read-only file system', 'no such file']
   meaning: Another git process holds the repository's lock.
   category: conflict
   action: RETRY
   rejected: true
   match: ['Another git process seems to be running in this repository']
-  no_match: ['git process finished']
+  no_match: ['fatal: Unable to create ''.git/index.lock'': Permission denied']
 
 - id: git.transfer_failed
   patterns:

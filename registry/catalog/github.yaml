@@ -22,7 +22,7 @@
     - 'API rate limit of \d+ still exceeded'
     - 'request quota exhausted for request'
   priority: -25
-  meaning: The caller has used its GitHub requests until the limit resets.
+  meaning: The caller has used its requests until the limit resets.
   category: rate_limit
   base_delay_ms: 30000
   match: ['403 API rate limit exceeded for installation ID 7.']
@@ -30,7 +30,7 @@
 
 - id: github.bad_credentials
   patterns: ['bad ?credentials', 'JSON web token could not be decoded', 'claim \(''(exp|iat)''\)', 'gh auth login']
-  meaning: GitHub did not accept the token.
+  meaning: The service did not accept the credentials.
   category: auth
   match: ['A JSON web token could not be decoded']
   no_match: ['credentials stored']

@@ -6,12 +6,12 @@
     userRateLimitExceeded, sharingRateLimitExceeded, concurrentLimitExceeded, jobRateLimitExceeded,
     servingLimitExceeded, RESOURCE_OPERATION_RATE_EXCEEDED
     ]
-  meaning: Google is throttling the caller.
+  meaning: The service is throttling the caller.
   category: rate_limit
 
 - id: google.throttle
   patterns: ['exceeded rate limits:', 'too many concurrent requests for user']
-  meaning: Google is throttling the caller.
+  meaning: The service is throttling the caller.
   category: rate_limit
   match: ['Exceeded rate limits: too many table update operations for this table']
   no_match: ['within the rate limits']
@@ -57,7 +57,7 @@
     appNotAuthorizedToFile, domainPolicy, forbiddenForNonOrganizer, API_KEY_SERVICE_BLOCKED,
     API_KEY_HTTP_REFERRER_BLOCKED, API_KEY_IP_ADDRESS_BLOCKED
     ]
-  meaning: The caller's Google identity or scopes do not allow this.
+  meaning: The caller's identity or scopes do not allow this.
   category: permission
 
 - id: google.denied
@@ -65,7 +65,7 @@
     - 'insufficient authentication scopes'
     - 'caller does not have permission'
     - 'missing or insufficient permissions'
-  meaning: The caller's Google identity or scopes do not allow this.
+  meaning: The caller's identity or scopes do not allow this.
   category: permission
   match: ['Request had insufficient authentication scopes.']
   no_match: ['the scopes are sufficient']
@@ -73,17 +73,17 @@
 - id: google
   protocol: vendor
   codes: [keyInvalid, keyExpired, ACCESS_TOKEN_EXPIRED, CREDENTIALS_MISSING, DefaultCredentialsError, invalid_rapt]
-  meaning: Google did not accept the caller's credentials, or the client found none.
+  meaning: The service did not accept the caller's credentials, or the client found none.
   category: auth
 
 - id: google.bad_credentials
   patterns:
-    - '(load|find|determine) (the )?(default )?credentials'
+    - '(not|unable to|failed to) (automatically )?(load|find|determine) (the )?(default )?credentials'
     - 'default credentials (were not found|are not available)'
     - 'expired or revoked'
     - 'invalid JWT signature'
     - 'reauthentication (is needed|required|failed)'
-  meaning: Google did not accept the caller's credentials, or the client found none.
+  meaning: The service did not accept the caller's credentials, or the client found none.
   category: auth
   match: ['Could not load the default credentials.', 'Token has been expired or revoked.']
   no_match: ['using default credentials']
@@ -91,13 +91,13 @@
 - id: google
   protocol: vendor
   codes: [backendError, jobBackendError, jobInternalError]
-  meaning: Google's service failed on its side.
+  meaning: The service failed on its side.
   category: server
 
 - id: google
   protocol: vendor
   codes: [ZONE_RESOURCE_POOL_EXHAUSTED, ZONE_RESOURCE_POOL_EXHAUSTED_WITH_DETAILS, resourceNotReady]
-  meaning: The zone has no capacity for this at the moment.
+  meaning: The zone or resource cannot take this at the moment.
   category: overloaded
   rejected: true
   base_delay_ms: 5000
@@ -146,5 +146,5 @@
   protocol: vendor
   codes: [invalidQuery, invalidSharingRequest, fileNotDownloadable, fullSyncRequired, timeRangeEmpty]
   priority: -55
-  meaning: Google rejected the request's parameters.
+  meaning: The service rejected the request's parameters.
   category: invalid_request

@@ -128,7 +128,7 @@
 
 - id: grpc.message_too_large
   patterns:
-    - 'larger than (configured )?max'
+    - 'larger than (configured )?max\b'
     - 'message (exceeds|too large|length too large)[^\n]{0,30}(maximum|limit|size)'
     - 'exceeds maximum size'
     - 'exceeds the maximum configured message size'
@@ -136,7 +136,7 @@
     - 'header size exceeded'
     - 'read limit of \d+ exceeded'
   rank: decisive
-  meaning: The message is larger than the gRPC channel allows.
+  meaning: The message is larger than the channel allows.
   category: invalid_request
   remedy: 'Send or ask for less in one call: page the results, or stream them.'
   user_message: That is more than a service I rely on accepts at once.

@@ -340,3 +340,16 @@
   category: cancelled
   codes:
     '499': The caller closed the request before the server answered.
+
+
+- id: http.{code}.throttled
+  protocol: http
+  codes: ['403']
+  patterns: ['retry-after\W{1,5}\d', 'ratelimit-remaining\W{1,5}0\b']
+  priority: -58
+  meaning: The service refused the request for now because of a rate limit.
+  category: rate_limit
+  match:
+    - '{"status": 403, "headers": {"Retry-After": "30"}}'
+    - '{"status": 403, "headers": {"X-RateLimit-Remaining": "0"}}'
+  no_match: ['{"status": 403, "headers": {"X-RateLimit-Remaining": "4021"}}']

@@ -18,7 +18,7 @@
     - 'is forbidden:'
     - 'cannot (get|list|watch|create|update|patch|delete) resource'
   priority: -35
-  meaning: The cluster does not allow this identity to do that.
+  meaning: This identity is not allowed to do that.
   category: permission
   match: ['pods is forbidden: User "ci" cannot create resource "pods" in API group ""']
   no_match: ['pod created']
@@ -43,7 +43,7 @@
   patterns:
     - 'object has been modified'
     - 'changes to the latest version'
-    - 'operation cannot be fulfilled on'
+    - 'operation cannot be fulfilled'
     - 'from server \(Conflict\)'
   meaning: The object changed between the caller's read and its write.
   category: conflict
@@ -94,7 +94,7 @@
     - 'did not complete within'
   unless: ['too many requests']
   priority: -35
-  meaning: The cluster did not finish in time.
+  meaning: The operation did not finish in time.
   category: timeout
   match: ['error: timed out waiting for the condition on pods/web-1']
   no_match: ['condition met']

@@ -207,7 +207,7 @@
     AUTH_KEY_UNREGISTERED, AUTH_KEY_DUPLICATED, AuthKeyUnregisteredError, SESSION_REVOKED, API_ID_INVALID,
     ACCESS_TOKEN_INVALID
     ]
-  meaning: Telegram no longer accepts the session or token.
+  meaning: The service no longer accepts the session or token.
   category: auth
 
 - id: telegram
@@ -248,12 +248,12 @@
 - id: telegram
   protocol: vendor
   codes: [BUTTON_DATA_INVALID, MESSAGE_TOO_LONG]
-  meaning: Telegram rejected the message or its markup.
+  meaning: The service rejected the message or its markup.
   category: invalid_request
 
 - id: telegram.invalid
   patterns: ['can''t parse entities', 'message text is empty', 'message is not modified', 'wrong file identifier']
-  meaning: Telegram rejected the message or its markup.
+  meaning: The service rejected the message or its markup.
   category: invalid_request
   match: ['Bad Request: can''t parse entities: Can''t find end of the entity']
   no_match: ['entities parsed']

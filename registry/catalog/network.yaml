@@ -1,4 +1,4 @@
-# Sockets, DNS and HTTP clients, in the words of Go, Python, Java, Node, .NET, Rust and curl.
+# Sockets and HTTP clients, in the words of Go, Python, Java, Node, .NET, Rust and curl.
 # None of these failures is `rejected`: a server or a script can quote one after doing
 # part of its work. Whether a request was never sent is for the parser to prove.
 
@@ -9,10 +9,6 @@
     - 'connection to the server \S+ .{0,10}was refused'
     - 'connect call failed'
     - '\bConnectException\b'
-    - '(couldn''t|could not|failed to|unable to|cannot|can''t) connect to (the )?(server|host|remote)'
-    - 'all connection attempts failed'
-    - 'failed to establish a new connection'
-    - 'tcp connect error'
   rank: plain
   meaning: Nothing accepted the connection at that address.
   category: network
@@ -21,6 +17,18 @@
     - 'No connection could be made because the target machine actively refused it.'
     - 'java.net.ConnectException'
   no_match: ['the model refused to answer']
+
+- id: net.cannot_connect
+  patterns:
+    - '(couldn''t|could not|failed to|unable to|cannot|can''t) connect to (the )?(server|host|remote)'
+    - 'all connection attempts failed'
+    - 'failed to establish a new connection'
+    - 'tcp connect error'
+  priority: -75
+  meaning: The connection could not be made.
+  category: network
+  match: ['httpx.ConnectError: All connection attempts failed']
+  no_match: ['connected to the server']
 
 - id: net.unreachable
   patterns:
@@ -256,50 +264,6 @@
   rejected: true
   match: ['Timeout waiting for connection from pool', 'accept4: too many open files']
   no_match: ['connection returned to pool']
-
-
-# A resolver that fails may answer next time; a name that does not exist will not.
-- id: dns.temporary
-  patterns:
-    - 'temporary (failure|error) (in name res|resolving|during hostname)'
-    - '\bEAI_AGAIN\b'
-    - 'server misbehaving'
-    - '\bE?SERVFAIL\b'
-    - 'lookup [^\n]{1,120}(i/o timeout|connection refused|try again)'
-    - '(resolving|DNS (query|lookup|resolution|request)) timed out'
-    - '(contact|contacting) DNS servers'
-  rank: strong
-  meaning: The DNS lookup failed for the moment.
-  category: network
-  match:
-    - 'getaddrinfo EAI_AGAIN api.example.com'
-    - 'dial tcp: lookup api.example.com on 192.0.2.53:53: server misbehaving'
-  no_match: ['getaddrinfo ENOTFOUND api.example.com']
-
-- id: dns.no_such_host
-  patterns:
-    - 'no such host'
-    - 'name or service not known'
-    - 'nodename nor servname'
-    - 'no address associated with'
-    - 'getaddrinfo (ENOTFOUND|failed)'
-    - '\bNXDOMAIN\b'
-    - 'domain name not found'
-    - 'UnknownHost(Exception)?\b'
-    - 'UnresolvedAddressException'
-    - '(could not|couldn''t|unable to|cannot|can''t) resolve (host|proxy|address)'
-    - 'name (could not be resolved|does not resolve)'
-    - 'NAME_NOT_RESOLVED'
-    - 'failed to lookup address'
-  meaning: The host name does not resolve.
-  category: network
-  action: FALLBACK
-  severity: medium
-  match:
-    - 'dial tcp: lookup api.example.invalid: no such host'
-    - 'java.net.UnknownHostException: api.example.invalid'
-    - 'No such host is known.'
-  no_match: ['could not resolve dependency']
 
 
 - id: net

@@ -9,6 +9,8 @@
 - id: prisma
   protocol: vendor
   category: network
+  action: ESCALATE
+  severity: high
   rejected: true
   runbook: database_unreachable
   user_message: A service I rely on is unavailable right now.

@@ -1,9 +1,10 @@
-# Slack, which answers 200 and names the fault in one word.
+# Slack, which answers 200 and names the fault in one word. Other services use many of the
+# same words, so the meanings do not say Slack.
 
 - id: slack
   protocol: vendor
   codes: [invalid_auth, not_authed, account_inactive, token_revoked, two_factor_setup_required]
-  meaning: Slack did not accept the token.
+  meaning: The service did not accept the token.
   category: auth
 
 - id: slack
@@ -23,7 +24,7 @@
     channel_not_found, user_not_found, users_not_found, message_not_found, thread_not_found, file_not_found,
     file_deleted, team_not_found, unknown_method, no_active_hooks
     ]
-  meaning: Slack has no such channel, user, message or file, or hides it from this app.
+  meaning: The service has no such channel, user, message or file, or hides it from this app.
   category: not_found
 
 - id: slack
@@ -50,24 +51,24 @@
     too_many_attachments, invalid_arguments, invalid_arg_name, invalid_cursor, invalid_payload, invalid_trigger_id,
     invalid_ts_latest, invalid_ts_oldest, time_in_past, time_too_far, cant_invite_self
     ]
-  meaning: Slack rejected the message or its arguments.
+  meaning: The service rejected the message or its arguments.
   category: invalid_request
 
 - id: slack
   protocol: vendor
   codes: [message_limit_exceeded, storage_limit_reached]
-  meaning: The workspace has used up its allowance of messages or storage.
+  meaning: The account has used up its allowance of messages or storage.
   category: quota
 
 - id: slack
   protocol: vendor
   codes: [rollup_error, team_added_to_org, org_login_required]
-  meaning: Slack failed on its side, perhaps after doing part of the work.
+  meaning: The service failed on its side, perhaps after doing part of the work.
   category: server
 
 - id: slack.server
   patterns: ['(error\W{1,6}|API error occurred: )fatal_error']
-  meaning: Slack failed on its side, perhaps after doing part of the work.
+  meaning: The service failed on its side, perhaps after doing part of the work.
   category: server
   match: ['An API error occurred: fatal_error']
   no_match: ['fatal error: concurrent map writes']

@@ -91,7 +91,7 @@
 - id: stripe
   protocol: vendor
   codes: [api_key_expired, platform_api_key_expired, secret_key_required, StripeAuthenticationError]
-  meaning: Stripe did not accept the API key.
+  meaning: The service did not accept the API key.
   category: auth
 
 - id: stripe
@@ -126,13 +126,13 @@
     account_invalid, testmode_charges_only, payouts_not_allowed, transfers_not_allowed, capability_not_active,
     StripePermissionError
     ]
-  meaning: The Stripe account is not allowed to do this.
+  meaning: The account is not allowed to do this.
   category: permission
 
 - id: stripe
   protocol: vendor
   codes: [balance_insufficient]
-  meaning: The Stripe balance does not cover the transfer or payout.
+  meaning: The account's balance does not cover the transfer or payout.
   category: quota
 
 - id: stripe
@@ -141,7 +141,7 @@
     parameter_missing, parameter_unknown, parameter_invalid_empty, parameter_invalid_integer, parameters_exclusive,
     amount_too_small, amount_too_large, coupon_expired, email_invalid, url_invalid
     ]
-  meaning: Stripe rejected the request's parameters.
+  meaning: The service rejected the request's parameters.
   category: invalid_request
 
 - id: stripe

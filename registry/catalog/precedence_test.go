@@ -1,0 +1,53 @@
+package catalog
+
+import "testing"
+
+// Each error here fits more than one entry, or has a code that misleads.
+func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
+	snapshot := builtInSnapshot(t)
+	for _, c := range []struct{ error, want string }{
+		// The same words are an outage only when the other end is a database.
+		{`Error: connect ECONNREFUSED 192.0.2.4:8443`, "errno.ECONNREFUSED"},
+		{`Error: connect ECONNREFUSED 192.0.2.4:3306`, "database.unreachable"},
+		{`psycopg.OperationalError: could not connect to server: FATAL: the database system is starting up`, "postgres.not_ready"},
+		{`HikariPool-2 - Connection is not available, request timed out after 5000ms.`, "database.pool_exhausted"},
+		{"HikariPool-2 - Connection is not available\nCaused by: org.postgresql.util.PSQLException: Connection refused", "database.unreachable"},
+		{`{"sqlState": "08004", "errno": 1040, "sqlMessage": "Too many connections"}`, "database.08004.no_free_slot"},
+		{`ERROR 1142 (42000): DROP command denied to user 'app'@'192.0.2.7' for table 'guests'`, "mysql.1142"},
+
+		// A phrase stands back for the code that it only restates.
+		{`pq: deadlock detected`, "postgres.deadlock"},
+		{`ERROR: deadlock detected (SQLSTATE 40P01)`, "sqlstate.40P01"},
+		{`{"code": "22P02", "message": "invalid input syntax for type integer: \"no space left on device\""}`, "sqlstate.22P02"},
+
+		// Details that overrule a gRPC code.
+		{`rpc error: code = Unavailable desc = tls: failed to verify certificate: x509: certificate has expired`, "tls.certificate_expired"},
+		{`rpc error: code = Unavailable desc = transport: authentication handshake failed: EOF`, "grpc.UNAVAILABLE"},
+		{`8 RESOURCE_EXHAUSTED: Received message larger than max (9000000 vs 4194304)`, "grpc.message_too_large"},
+		{`2 UNKNOWN: Stream removed`, "grpc.unreachable"},
+
+		// Statuses that mislead.
+		{`{"status": 403, "body": "<Error><Code>InvalidAccessKeyId</Code></Error>"}`, "aws.InvalidAccessKeyId"},
+		{`{"status": 403, "body": {"message": "You have exceeded a secondary rate limit."}}`, "github.secondary_limit"},
+		{`{"status": 429, "body": "cluster_block_exception: disk usage exceeded flood-stage watermark"}`, "elasticsearch.disk_full"},
+		{`{"status": 503, "body": "<html><title>Just a moment...</title></html>"}`, "cloudflare.challenge"},
+		{`{"status": 400, "body": {"error": "unexpected EOF"}}`, "net.400.body_cut_short"},
+
+		// One name, two meanings.
+		{`An error occurred (RequestLimitExceeded) when calling the RunInstances operation`, "aws.RequestLimitExceeded"},
+		{`REQUEST_LIMIT_EXCEEDED: TotalRequests Limit exceeded.`, "salesforce.daily_limit"},
+		{`LimitExceededException: Rate exceeded for stream clicks`, "aws.throttle"},
+		{`LimitExceededException: this account has 50 streams already`, "aws.LimitExceededException"},
+
+		// A command's output outranks its exit code, and only grep's own 1 is benign.
+		{`{"exit_code": 35, "stderr": "curl: (35) SSL routines::wrong version number"}`, "tls.mismatch"},
+		{`{"exit_code": 22, "stderr": "curl: (22) The requested URL returned error: 502"}`, "http.502"},
+		{`{"exit_code": 1, "command": "grep needle notes.txt"}`, "grep.exit.1"},
+		{`{"exit_code": 2, "command": "grep needle notes.txt", "stderr": "grep: notes.txt: No such file or directory"}`, "os.no_such_file"},
+		{`{"exit_code": 1, "command": "make lint"}`, "exit.1"},
+	} {
+		if got := idOf(classifyExample(snapshot, c.error, "").Entry); got != c.want {
+			t.Errorf("%s\n\tends at %s, want %s", c.error, got, c.want)
+		}
+	}
+}
