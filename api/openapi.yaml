@@ -189,6 +189,738 @@ paths:
       responses:
         "200": {description: The revoked key., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/registry:
+    get:
+      tags: [registry]
+      operationId: getRegistry
+      summary: Describe a version (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: The version and its size.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistrySummary"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/entries:
+    get:
+      tags: [registry]
+      operationId: listEntries
+      summary: List or search entries (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+        - {name: q, in: query, description: "Words that must all occur, in any case.", schema: {type: string}}
+        - {name: category, in: query, schema: {$ref: "#/components/schemas/Category"}}
+        - {name: action, in: query, schema: {$ref: "#/components/schemas/Action"}}
+        - {name: protocol, in: query, schema: {$ref: "#/components/schemas/RegistryProtocol"}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: One page, by id.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RegistryEntry"}}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/entries/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+    get:
+      tags: [registry]
+      operationId: getEntry
+      summary: Read an entry (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: The entry.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryEntry"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [registry]
+      operationId: putEntry
+      summary: Add or replace an entry (unbound admin)
+      parameters:
+        - {name: If-None-Match, in: header, description: 412 if the item exists., schema: {type: string, enum: ["*"]}}
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RegistryEntry"}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [registry]
+      operationId: deleteEntry
+      summary: Delete an entry (unbound admin)
+      parameters:
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/tools:
+    get:
+      tags: [registry]
+      operationId: listTools
+      summary: List or search registered tools (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+        - {name: q, in: query, description: "Words that must all occur, in any case.", schema: {type: string}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: One page, by name.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RegistryTool"}}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/tools/{name}:
+    parameters: [{name: name, in: path, required: true, schema: {type: string}}]
+    get:
+      tags: [registry]
+      operationId: getTool
+      summary: Read a tool (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: The tool.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryTool"}
+        default: {$ref: "#/components/responses/Problem"}
+    put:
+      tags: [registry]
+      operationId: putTool
+      summary: Add or replace a tool (unbound admin)
+      parameters:
+        - {name: If-None-Match, in: header, description: 412 if the item exists., schema: {type: string, enum: ["*"]}}
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RegistryTool"}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [registry]
+      operationId: deleteTool
+      summary: Delete a tool that is no other's fallback (unbound admin)
+      parameters:
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/versions:
+    get:
+      tags: [registry]
+      operationId: listRegistryVersions
+      summary: List versions (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: One page, newest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RegistryVersion"}}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/diff:
+    get:
+      tags: [registry]
+      operationId: diffRegistry
+      summary: Compare two versions (oncall)
+      parameters:
+        - {name: from, in: query, description: "By default, the version before `to`.", schema: {type: integer, minimum: 1}}
+        - {name: to, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+      responses:
+        "200":
+          description: What differs.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryDiff"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/rollback:
+    post:
+      tags: [registry]
+      operationId: rollBackRegistry
+      summary: Restore an earlier version as a new one (unbound admin)
+      parameters:
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, additionalProperties: false, required: [version], properties: {version: {type: integer, minimum: 1}, note: {type: string}}}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/export:
+    get:
+      tags: [registry]
+      operationId: exportRegistry
+      summary: Export the registry as a file (oncall)
+      parameters:
+        - {name: version, in: query, description: "By default, the newest.", schema: {type: integer, minimum: 1}}
+        - {name: format, in: query, description: "By default, what Accept names, or else JSON.", schema: {type: string, enum: [json, yaml, csv]}}
+        - {name: only, in: query, description: "One section. CSV holds the entries unless this says tools.", schema: {type: string, enum: [entries, tools]}}
+        - {name: custom, in: query, description: Only how the entries differ from the built-in catalog., schema: {type: boolean}}
+      responses:
+        "200":
+          description: The file.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryDocument"}
+            application/yaml:
+              schema: {$ref: "#/components/schemas/RegistryDocument"}
+            text/csv:
+              schema: {type: string}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/import:
+    post:
+      tags: [registry]
+      operationId: importRegistry
+      summary: Import a file of up to 32 MiB, all or nothing (unbound admin)
+      parameters:
+        - {name: format, in: query, description: "By default, told from the content.", schema: {type: string, enum: [json, yaml, csv]}}
+        - {name: mode, in: query, description: A replace also deletes what the file lacks., schema: {type: string, enum: [merge, replace], default: merge}}
+        - {name: note, in: query, description: "Why, for the history.", schema: {type: string, maxLength: 2000}}
+        - {name: dry_run, in: query, description: "Store nothing, and replay recent errors.", schema: {type: boolean}}
+        - {name: If-Match, in: header, description: "An ETag; 412 if the registry has changed since.", schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/RegistryDocument"}
+          application/yaml:
+            schema: {$ref: "#/components/schemas/RegistryDocument"}
+          text/csv:
+            schema: {type: string}
+      responses:
+        "200":
+          description: What the change did, or would do.
+          headers:
+            ETag: {description: "The registry's version, in quotes.", schema: {type: string}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistryOutcome"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/unknown:
+    get:
+      tags: [registry]
+      operationId: listUnknownErrors
+      summary: List errors that no entry matches (unbound admin)
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200":
+          description: One page of fingerprints, most frequent first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RegistryUnknown"}}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/registry/unknown/{fingerprint}/suggest:
+    post:
+      tags: [registry]
+      operationId: suggestEntry
+      summary: Draft an entry for an unknown error, storing nothing (unbound admin)
+      parameters:
+        - {name: fingerprint, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The draft.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/RegistrySuggestion"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents:
+    get:
+      tags: [incidents]
+      operationId: listIncidents
+      summary: List incidents, newest first (oncall)
+      description: Each comes with at most 20 timeline entries, deliveries and operations.
+      parameters:
+        - {name: status, in: query, schema: {type: string, enum: [open, acknowledged, resolved, unresolved]}}
+        - {name: tool, in: query, schema: {type: string}}
+        - {name: severity, in: query, schema: {$ref: "#/components/schemas/Severity"}}
+        - {name: tenant, in: query, schema: {type: string}}
+        - {name: reason, in: query, schema: {$ref: "#/components/schemas/IncidentReason"}}
+        - {name: category, in: query, schema: {$ref: "#/components/schemas/Category"}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/IncidentList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/counts:
+    get:
+      tags: [incidents]
+      operationId: countIncidents
+      summary: Count incidents by status (oncall)
+      parameters:
+        - {name: tool, in: query, schema: {type: string}}
+        - {name: severity, in: query, schema: {$ref: "#/components/schemas/Severity"}}
+        - {name: tenant, in: query, schema: {type: string}}
+        - {name: reason, in: query, schema: {$ref: "#/components/schemas/IncidentReason"}}
+        - {name: category, in: query, schema: {$ref: "#/components/schemas/Category"}}
+      responses:
+        "200": {description: The counts., content: {application/json: {schema: {$ref: "#/components/schemas/IncidentCounts"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}:
+    get:
+      tags: [incidents]
+      operationId: getIncident
+      summary: Read an incident (caller)
+      description: A caller's key gets only the id, the status and an approved user message.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/IncidentView"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/raw:
+    get:
+      tags: [incidents]
+      operationId: revealIncident
+      summary: Reveal the first occurrence's report; this is logged (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      responses:
+        "200": {$ref: "#/components/responses/Raw"}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/acknowledge:
+    post:
+      tags: [incidents]
+      operationId: acknowledgeIncident
+      summary: Acknowledge, which stops further steps (oncall)
+      description: A repeat only adds its note. A resolved incident is a 409.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentRemark"}}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/resolve:
+    post:
+      tags: [incidents]
+      operationId: resolveIncident
+      summary: Resolve, and close the tickets (oncall)
+      description: An incident that lists several operations is a 409 `operations_pending` without `clear_operations`.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentResolution"}}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/notes:
+    post:
+      tags: [incidents]
+      operationId: addIncidentNote
+      summary: Write on the timeline (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentNote"}}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/user-message:
+    put:
+      tags: [incidents]
+      operationId: setUserMessage
+      summary: Approve, edit, replace or reject the user message (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/UserMessageChange"}}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/operations:
+    get:
+      tags: [incidents]
+      operationId: listIncidentOperations
+      summary: List the operations to review, oldest first (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: status, in: query, schema: {type: string, enum: [all, pending], default: all}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/IncidentOperationList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/operations/{operation_id}/clear:
+    post:
+      tags: [incidents]
+      operationId: clearIncidentOperation
+      summary: Mark one operation as reviewed; the last resolves the incident (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: operation_id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/IncidentRemark"}}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/incidents/{id}/deliveries/{delivery_id}/retry:
+    post:
+      tags: [incidents]
+      operationId: retryDelivery
+      summary: Send a failed delivery again (oncall)
+      description: It is a 409 if the destination is gone from the config, or a later event has reached it.
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+        - {name: delivery_id, in: path, required: true, schema: {type: string, format: uuid}}
+      responses:
+        "200": {description: The incident., content: {application/json: {schema: {$ref: "#/components/schemas/Incident"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/silences:
+    post:
+      tags: [incidents]
+      operationId: createSilence
+      summary: Hold back tickets until an expiry (oncall)
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SilenceRequest"}}}
+      responses:
+        "201": {description: The silence., content: {application/json: {schema: {$ref: "#/components/schemas/Silence"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [incidents]
+      operationId: listSilences
+      summary: List silences, newest first (oncall)
+      parameters:
+        - {name: status, in: query, schema: {type: string, enum: [active, all], default: active}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: One page., content: {application/json: {schema: {$ref: "#/components/schemas/SilenceList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/silences/{id}:
+    get:
+      tags: [incidents]
+      operationId: getSilence
+      summary: Read a silence (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      responses:
+        "200": {description: The silence., content: {application/json: {schema: {$ref: "#/components/schemas/Silence"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [incidents]
+      operationId: endSilence
+      summary: End a silence now (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/ID"}
+      responses:
+        "200": {description: The ended silence., content: {application/json: {schema: {$ref: "#/components/schemas/Silence"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/admit:
+    post:
+      tags: [breakers]
+      operationId: admit
+      summary: Ask whether a call may be made (caller)
+      description: |
+        A circuit that refuses the call and has no usable fallback gives a 503 with the code `circuit_open`.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AdmissionRequest"}}}
+      responses:
+        "200": {description: "Go on, take a fallback, or stop looping.", content: {application/json: {schema: {$ref: "#/components/schemas/Admission"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/outcomes:
+    post:
+      tags: [breakers]
+      operationId: postOutcomes
+      summary: Report calls that raised no error (caller)
+      description: |
+        An array is applied in order, as a whole or not at all, and is answered with an array.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {oneOf: [{$ref: "#/components/schemas/Outcome"}, {type: array, maxItems: 500, items: {$ref: "#/components/schemas/Outcome"}}]}}}
+      responses:
+        "200": {description: "A receipt for each outcome.", content: {application/json: {schema: {oneOf: [{$ref: "#/components/schemas/OutcomeReceipt"}, {type: array, maxItems: 500, items: {$ref: "#/components/schemas/OutcomeReceipt"}}]}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers:
+    get:
+      tags: [breakers]
+      operationId: listBreakers
+      summary: List circuits, those not closed first (oncall)
+      parameters:
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/BreakerState"}}
+        - {name: tool, in: query, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+        - {name: feature, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: "A page of circuits.", content: {application/json: {schema: {$ref: "#/components/schemas/BreakerList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers/transitions:
+    get:
+      tags: [breakers]
+      operationId: listAllTransitions
+      summary: List the transitions of every circuit, newest first (oncall)
+      parameters:
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: "A page of transitions.", content: {application/json: {schema: {$ref: "#/components/schemas/BreakerTransitionList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers/overrides:
+    post:
+      tags: [breakers]
+      operationId: forceTool
+      summary: Force a tool's circuit, which need not exist yet (oncall)
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BreakerTargetOverride"}}}
+      responses:
+        "200": {description: "The circuit.", content: {application/json: {schema: {$ref: "#/components/schemas/Breaker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers/{id}:
+    get:
+      tags: [breakers]
+      operationId: getBreaker
+      summary: Read a circuit (oncall)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: "The circuit.", content: {application/json: {schema: {$ref: "#/components/schemas/Breaker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers/{id}/transitions:
+    get:
+      tags: [breakers]
+      operationId: listTransitions
+      summary: List a circuit's transitions, newest first (oncall)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: "A page of transitions.", content: {application/json: {schema: {$ref: "#/components/schemas/BreakerTransitionList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/breakers/{id}/override:
+    put:
+      tags: [breakers]
+      operationId: forceBreaker
+      summary: Hold a circuit open or closed (oncall)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BreakerOverride"}}}
+      responses:
+        "200": {description: "The circuit.", content: {application/json: {schema: {$ref: "#/components/schemas/Breaker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      tags: [breakers]
+      operationId: releaseBreaker
+      summary: Release an override (oncall)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: note, in: query, schema: {type: string}}
+      responses:
+        "200": {description: "The circuit, closed and with no counts.", content: {application/json: {schema: {$ref: "#/components/schemas/Breaker"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions:
+    get:
+      tags: [loops]
+      operationId: listSessions
+      summary: List the sessions that have tripped, latest first (oncall)
+      parameters:
+        - {name: blocked, in: query, schema: {type: boolean}}
+        - {name: tenant, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/Cursor"}
+        - {$ref: "#/components/parameters/Limit"}
+      responses:
+        "200": {description: "A page of sessions.", content: {application/json: {schema: {$ref: "#/components/schemas/SessionList"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions/{id}:
+    get:
+      tags: [loops]
+      operationId: getSession
+      summary: Read a session's steps and trips (caller)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+      responses:
+        "200": {description: "The session.", content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions/{id}/steps:
+    post:
+      tags: [loops]
+      operationId: postStep
+      summary: Add a step that is not a call (caller)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SessionStepRequest"}}}
+      responses:
+        "200": {description: "The advice that it prompts, or else the trip that blocks the session.", content: {application/json: {schema: {$ref: "#/components/schemas/SessionStepReceipt"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/sessions/{id}/reset:
+    post:
+      tags: [loops]
+      operationId: resetSession
+      summary: Clear a session's trips (caller)
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SessionReset"}}}
+      responses:
+        "200": {description: "The session.", content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audits:
+    post:
+      tags: [audits]
+      operationId: createAudit
+      summary: Grade the decisions in a trace, or in one of Recourse's operations (caller)
+      description: The body may be 8 MiB, with 10,000 events.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {oneOf: [{$ref: "#/components/schemas/AuditTrace"}, {$ref: "#/components/schemas/AuditOperation"}]}
+      responses:
+        "201":
+          description: The stored audit.
+          headers: {Location: {schema: {type: string}}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      tags: [audits]
+      operationId: listAudits
+      summary: List audits without their decisions, newest first (oncall)
+      parameters:
+        - {name: trace_id, in: query, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+        - {name: flag, in: query, schema: {$ref: "#/components/schemas/AuditFlag"}}
+        - {name: misclassified, in: query, description: "If true, only audits with a misclassified decision.", schema: {type: boolean}}
+        - $ref: "#/components/parameters/Cursor"
+        - $ref: "#/components/parameters/Limit"
+      responses:
+        "200":
+          description: A page of audits.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items, next_cursor]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/AuditOverview"}}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audits/summary:
+    get:
+      tags: [audits]
+      operationId: summarizeAudits
+      summary: The misclassification rate by day, model and type (oncall)
+      description: The window selects events by their timestamps, to the minute. Each trace counts by its latest audit.
+      parameters:
+        - {name: from, in: query, description: A time or a date; by default 30 days before `to`., schema: {type: string}}
+        - {name: to, in: query, description: "A time or a date, exclusive; by default now.", schema: {type: string}}
+        - {name: model, in: query, schema: {type: string}}
+        - {name: tenant, in: query, schema: {type: string}}
+      responses:
+        "200": {description: The summary., content: {application/json: {schema: {$ref: "#/components/schemas/AuditSummary"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/audits/{id}:
+    get:
+      tags: [audits]
+      operationId: getAudit
+      summary: Read an audit (caller)
+      parameters: [{$ref: "#/components/parameters/ID"}]
+      responses:
+        "200": {description: The audit., content: {application/json: {schema: {$ref: "#/components/schemas/Audit"}}}}
+        default: {$ref: "#/components/responses/Problem"}
 components:
   securitySchemes:
     key:
@@ -297,8 +1029,8 @@ components:
         warnings: {type: array, items: {type: string}, description: What a RETRY had to assume.}
         registry_version: {type: integer}
         prompt_version: {type: string, nullable: true}
-        breaker: {type: object, nullable: true}
-        loop: {type: object, nullable: true}
+        breaker: {nullable: true, description: "Null unless the circuit is counting or forced.", allOf: [{$ref: "#/components/schemas/BreakerStatus"}]}
+        loop: {$ref: "#/components/schemas/Loop"}
     RetryStrategy:
       type: object
       description: Unless the action is RETRY, the numbers are 0 and the rest is false or null.
@@ -390,12 +1122,6 @@ components:
         created_by: {type: string}
         created_at: {type: string, format: date-time}
         revoked_at: {type: string, format: date-time, nullable: true}
-    RegistryAction: {type: string, enum: [RETRY, FALLBACK, ESCALATE, IGNORE]}
-    RegistrySeverity: {type: string, enum: [low, medium, high]}
-    RegistryCategory:
-      type: string
-      enum: [rate_limit, quota, overloaded, timeout, network, server, auth, permission, invalid_request, context_length,
-        content_policy, not_found, conflict, cancelled, malformed_output, benign, unknown]
     RegistryProtocol: {type: string, enum: [http, grpc, sqlstate, vendor, jsonrpc, errno, exit]}
     RegistryEntry:
       type: object
@@ -418,13 +1144,13 @@ components:
             program: {type: string}
             peer: {type: string, enum: [database]}
         meaning: {type: string}
-        category: {$ref: "#/components/schemas/RegistryCategory"}
-        action: {$ref: "#/components/schemas/RegistryAction"}
-        severity: {$ref: "#/components/schemas/RegistrySeverity"}
+        category: {$ref: "#/components/schemas/Category"}
+        action: {$ref: "#/components/schemas/Action"}
+        severity: {$ref: "#/components/schemas/Severity"}
         allowed_actions:
           type: array
           description: What a model may advise. By default the action, FALLBACK and ESCALATE.
-          items: {$ref: "#/components/schemas/RegistryAction"}
+          items: {$ref: "#/components/schemas/Action"}
         base_delay_ms: {type: integer, minimum: 0, maximum: 3600000, description: "The ceiling of the first backoff; 1000 if absent."}
         correctable: {type: boolean, description: A changed call avoids the error. Needs remedy.}
         remedy: {type: string}
@@ -551,9 +1277,9 @@ components:
       additionalProperties: false
       properties:
         entry: {type: string, nullable: true}
-        category: {$ref: "#/components/schemas/RegistryCategory"}
-        action: {$ref: "#/components/schemas/RegistryAction"}
-        severity: {$ref: "#/components/schemas/RegistrySeverity"}
+        category: {$ref: "#/components/schemas/Category"}
+        action: {$ref: "#/components/schemas/Action"}
+        severity: {$ref: "#/components/schemas/Severity"}
         correctable: {type: boolean}
         rejected: {type: boolean}
     RegistryMove:
@@ -616,3 +1342,660 @@ components:
         model_failure: {type: string, description: Why a model that is set did not draft it.}
         sample: {$ref: "#/components/schemas/RegistryLoggedError"}
         replay: {$ref: "#/components/schemas/RegistryReplay"}
+    IncidentStatus: {type: string, enum: [open, acknowledged, resolved]}
+    IncidentReason:
+      type: string
+      enum: [sensitive_data, high_severity, retry_cap, loop, model_invalid, unknown_error, irreversible, verify_first,
+        no_fallback, advised, circuit_open, model_failure, loop_recurring]
+    Incident:
+      type: object
+      description: One fault. Its texts are from the first occurrence, and sanitized.
+      required: [id, url, title, status, severity, tenant, tool, reason, category, entry, fingerprint, overflow, occurrences,
+        opened_at, last_seen_at, acknowledged_at, acknowledged_by, resolved_at, resolved_by, user_request, sanitized_error,
+        explanation, runbook_url, user_message, interpretation_id, has_raw, no_ticket_because, silence_id,
+        pending_operations, operations, timeline, deliveries]
+      properties:
+        id: {type: string, format: uuid}
+        url: {type: string, description: Its page in the console.}
+        title: {type: string}
+        status: {$ref: "#/components/schemas/IncidentStatus"}
+        severity: {$ref: "#/components/schemas/Severity"}
+        tenant: {type: string}
+        tool: {type: string, description: "`*` in an overflow incident."}
+        reason: {$ref: "#/components/schemas/IncidentReason"}
+        category: {$ref: "#/components/schemas/Category"}
+        entry: {type: string, nullable: true}
+        fingerprint: {type: string}
+        overflow: {type: boolean, description: It gathers a tenant's unknown errors past the limit.}
+        occurrences: {type: integer}
+        opened_at: {type: string, format: date-time}
+        last_seen_at: {type: string, format: date-time}
+        acknowledged_at: {type: string, format: date-time, nullable: true}
+        acknowledged_by: {type: string, nullable: true}
+        resolved_at: {type: string, format: date-time, nullable: true}
+        resolved_by: {type: string, nullable: true, description: Null if it resolved itself.}
+        user_request: {type: string}
+        sanitized_error: {type: string}
+        explanation: {type: string}
+        runbook_url: {type: string}
+        user_message: {$ref: "#/components/schemas/UserMessage"}
+        interpretation_id: {type: string, format: uuid, nullable: true}
+        has_raw: {type: boolean}
+        no_ticket_because: {type: string, nullable: true, description: Why an open incident has gone to no destination.}
+        silence_id: {type: string, format: uuid, nullable: true, description: The silence that holds back a ticket.}
+        pending_operations: {type: integer}
+        operations: {type: array, description: The oldest 1000 that await review., items: {$ref: "#/components/schemas/IncidentOperation"}}
+        timeline: {type: array, description: The latest 1000 in order., items: {$ref: "#/components/schemas/TimelineEntry"}}
+        deliveries: {type: array, description: The latest 1000 in order., items: {$ref: "#/components/schemas/Delivery"}}
+    CallerIncident:
+      type: object
+      additionalProperties: false
+      description: Until a person approves the message, its status reads `none` and its text is null.
+      required: [id, status, user_message]
+      properties:
+        id: {type: string, format: uuid}
+        status: {$ref: "#/components/schemas/IncidentStatus"}
+        user_message: {$ref: "#/components/schemas/UserMessage"}
+    IncidentView:
+      oneOf: [{$ref: "#/components/schemas/Incident"}, {$ref: "#/components/schemas/CallerIncident"}]
+    IncidentList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Incident"}}
+        next_cursor: {type: string, nullable: true}
+    IncidentCounts:
+      type: object
+      required: [open, acknowledged, resolved]
+      properties:
+        open: {type: integer}
+        acknowledged: {type: integer}
+        resolved: {type: integer}
+    UserMessage:
+      type: object
+      required: [status, text]
+      properties:
+        status: {type: string, enum: [none, draft, approved, rejected]}
+        text: {type: string, nullable: true}
+    UserMessageChange:
+      type: object
+      additionalProperties: false
+      description: Without a text the wording stays. A text without a status is approved.
+      properties:
+        status: {type: string, enum: [draft, approved, rejected]}
+        text: {type: string, maxLength: 2000}
+    TimelineEntry:
+      type: object
+      required: [at, kind, actor, key_id, detail]
+      properties:
+        at: {type: string, format: date-time}
+        kind:
+          type: string
+          enum: [opened, notified, silenced, acknowledged, resolved, note, user_message, raw_revealed, operation_cleared,
+            circuit_closed, delivery_failed, redelivered]
+        actor: {type: string, nullable: true, description: The key's name; null for Recourse itself.}
+        key_id: {type: string, nullable: true}
+        detail: {type: string}
+    Delivery:
+      type: object
+      required: [id, destination, event, status, attempts, last_error, created_at, next_attempt_at, sent_at, ticket_url]
+      properties:
+        id: {type: string, format: uuid}
+        destination: {type: string}
+        event:
+          type: string
+          enum: [incident.opened, incident.updated, incident.unacknowledged, incident.acknowledged, incident.resolved, incident.digest]
+        status:
+          type: string
+          enum: [pending, sent, failed, digested, skipped]
+          description: "`digested`: it went into a digest, which is listed too. `skipped`: there was no ticket for it to follow."
+        attempts: {type: integer}
+        last_error: {type: string, nullable: true}
+        created_at: {type: string, format: date-time}
+        next_attempt_at: {type: string, format: date-time, nullable: true}
+        sent_at: {type: string, format: date-time, nullable: true}
+        ticket_url: {type: string, nullable: true}
+    IncidentOperation:
+      type: object
+      required: [operation_id, tool, user_request, interpretation_id, arrived_at, cleared_at, cleared_by]
+      properties:
+        operation_id: {type: string}
+        tool: {type: string}
+        user_request: {type: string}
+        interpretation_id: {type: string, format: uuid, nullable: true}
+        arrived_at: {type: string, format: date-time}
+        cleared_at: {type: string, format: date-time, nullable: true}
+        cleared_by: {type: string, nullable: true}
+    IncidentOperationList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/IncidentOperation"}}
+        next_cursor: {type: string, nullable: true}
+    IncidentRemark:
+      type: object
+      additionalProperties: false
+      properties:
+        note: {type: string, maxLength: 2000}
+    IncidentResolution:
+      type: object
+      additionalProperties: false
+      properties:
+        note: {type: string, maxLength: 2000}
+        clear_operations: {type: boolean, description: Clear every operation that awaits review.}
+    IncidentNote:
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string, maxLength: 2000}
+        note: {type: string, maxLength: 2000, description: Another name for `text`.}
+    SilenceMatch:
+      type: object
+      additionalProperties: false
+      description: Every member given must match, and one is needed. `tool` and `entry` may end in `*`.
+      properties:
+        tenant: {type: string}
+        tool: {type: string}
+        severity: {$ref: "#/components/schemas/Severity"}
+        category: {$ref: "#/components/schemas/Category"}
+        reason: {$ref: "#/components/schemas/IncidentReason"}
+        entry: {type: string}
+    SilenceRequest:
+      type: object
+      additionalProperties: false
+      description: Needs `duration` or `expires_at`, within 30 days.
+      properties:
+        match: {$ref: "#/components/schemas/SilenceMatch"}
+        duration: {type: string, example: 2h}
+        expires_at: {type: string, format: date-time}
+        comment: {type: string, maxLength: 2000}
+    Silence:
+      type: object
+      required: [id, match, comment, created_by, created_at, expires_at, ended_by, active]
+      properties:
+        id: {type: string, format: uuid}
+        match: {$ref: "#/components/schemas/SilenceMatch"}
+        comment: {type: string}
+        created_by: {type: string}
+        created_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        ended_by: {type: string, nullable: true, description: Who ended it early.}
+        active: {type: boolean}
+    SilenceList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Silence"}}
+        next_cursor: {type: string, nullable: true}
+    BreakerState: {type: string, enum: [CLOSED, OPEN, HALF_OPEN]}
+    BreakerRisk: {type: string, enum: [LOW, MEDIUM, HIGH]}
+    BreakerResultKind:
+      type: string
+      enum: [success, server, overloaded, network, timeout, rate_limit, malformed, slow, business_failure]
+    AdmissionRequest:
+      type: object
+      additionalProperties: false
+      required: [tool]
+      properties:
+        tool: {type: string}
+        tenant: {type: string}
+        feature: {type: string}
+        side_effects: {$ref: "#/components/schemas/SideEffects"}
+        timeout_ms: {type: number, minimum: 0, description: "The call's time-out, which is also a probe's lease."}
+        session_id: {type: string}
+        arguments: {description: "The call's arguments, to compare with those of the session's trips."}
+    Admission:
+      type: object
+      additionalProperties: false
+      required: [allowed, state, probe_id, fallback_tool, static_response, retry_after_ms, loop]
+      properties:
+        allowed: {type: boolean}
+        state: {$ref: "#/components/schemas/BreakerState"}
+        probe_id: {type: string, nullable: true, description: Send it back with the call's outcome or error.}
+        fallback_tool: {type: string, nullable: true}
+        static_response: {nullable: true, description: "The fallback's, if it has one."}
+        retry_after_ms: {type: integer, minimum: 0, description: "When to ask again, if the circuit refused the call; else 0."}
+        loop: {$ref: "#/components/schemas/Loop"}
+    Outcome:
+      type: object
+      additionalProperties: false
+      required: [tool, outcome]
+      properties:
+        tool: {type: string}
+        outcome: {type: string, enum: [success, malformed, business_failure]}
+        latency_ms: {type: number, minimum: 0}
+        result: {description: "What the call returned, for loop detection."}
+        operation_id: {type: string}
+        probe_id: {type: string}
+        tenant: {type: string}
+        feature: {type: string}
+        session_id: {type: string}
+        turn_id: {type: string}
+        arguments: {description: "The call's arguments, for loop detection."}
+    OutcomeReceipt:
+      type: object
+      additionalProperties: false
+      required: [breaker, loop]
+      properties:
+        breaker: {$ref: "#/components/schemas/BreakerStatus"}
+        loop: {$ref: "#/components/schemas/Loop"}
+    BreakerStatus:
+      type: object
+      required: [id, state, blocking, forced, mode, cooldown_seconds, cooldown_remaining_seconds, rationale, risk_assessment]
+      properties:
+        id: {type: string}
+        state: {$ref: "#/components/schemas/BreakerState"}
+        blocking: {type: boolean, description: True while ordinary calls are refused. In mode `observe` an open circuit blocks nothing.}
+        forced: {type: boolean}
+        mode: {type: string, enum: [auto, "on", "off", observe]}
+        cooldown_seconds: {type: integer, minimum: 0}
+        cooldown_remaining_seconds: {type: integer, minimum: 0}
+        rationale: {type: string}
+        risk_assessment: {$ref: "#/components/schemas/BreakerRisk"}
+        preferred_fallback: {type: string, description: The one that the model's review put first.}
+    Breaker:
+      allOf:
+        - {$ref: "#/components/schemas/BreakerStatus"}
+        - type: object
+          required: [tenant, tool, feature, provider, opened_at, override, counts, last_failures, probes_out, settings, updated_at]
+          properties:
+            tenant: {type: string}
+            tool: {type: string, description: "On a provider's circuit, the last tool to change it."}
+            feature: {type: string}
+            provider: {type: string, nullable: true, description: Set if the provider's tools share the circuit.}
+            opened_at: {type: string, format: date-time, nullable: true}
+            override:
+              type: object
+              nullable: true
+              required: [state, by, note, at]
+              properties:
+                state: {$ref: "#/components/schemas/BreakerState"}
+                by: {type: string}
+                note: {type: string}
+                at: {type: string, format: date-time}
+            counts: {$ref: "#/components/schemas/BreakerCounts"}
+            last_failures: {$ref: "#/components/schemas/BreakerFailures"}
+            probes_out: {type: integer}
+            settings: {type: object, description: The tool's `breaker` member in the registry.}
+            updated_at: {type: string, format: date-time}
+    BreakerList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Breaker"}}
+        next_cursor: {type: string, nullable: true}
+    BreakerCounts:
+      type: object
+      description: The rolling window. Neutral results are not in it.
+      additionalProperties: false
+      required: [calls, failures, consecutive_failures, by_kind]
+      properties:
+        calls: {type: integer}
+        failures: {type: integer}
+        consecutive_failures: {type: integer}
+        by_kind: {type: object, additionalProperties: {type: integer}}
+    BreakerFailures:
+      type: array
+      maxItems: 5
+      items:
+        type: object
+        required: [at, kind, code]
+        properties:
+          at: {type: string, format: date-time}
+          kind: {$ref: "#/components/schemas/BreakerResultKind"}
+          code: {type: string}
+    BreakerOverride:
+      type: object
+      additionalProperties: false
+      required: [state]
+      properties:
+        state: {type: string, enum: [OPEN, CLOSED]}
+        note: {type: string}
+    BreakerTargetOverride:
+      type: object
+      additionalProperties: false
+      required: [tool, state]
+      properties:
+        tool: {type: string}
+        tenant: {type: string}
+        feature: {type: string}
+        state: {type: string, enum: [OPEN, CLOSED]}
+        note: {type: string}
+    BreakerTransition:
+      type: object
+      additionalProperties: false
+      required: [id, breaker_id, tenant, tool, feature, at, from, to, reason, rationale, enforced, cooldown_seconds, counts,
+        last_failures, settings, probe, review, fallback]
+      properties:
+        id: {type: string, format: uuid}
+        breaker_id: {type: string}
+        tenant: {type: string}
+        tool: {type: string}
+        feature: {type: string}
+        at: {type: string, format: date-time}
+        from: {$ref: "#/components/schemas/BreakerState"}
+        to: {$ref: "#/components/schemas/BreakerState"}
+        reason:
+          type: string
+          enum: [consecutive_failures, failure_rate, kind_rate, cooldown_over, probe_failed, probe_succeeded, quiet,
+            switched_off, forced, released]
+        kind: {$ref: "#/components/schemas/BreakerResultKind"}
+        rationale: {type: string}
+        enforced: {type: boolean, description: False in mode `observe`.}
+        cooldown_seconds: {type: integer, description: "The circuit's own; `review` says if the model changed it."}
+        counts: {$ref: "#/components/schemas/BreakerCounts"}
+        last_failures: {$ref: "#/components/schemas/BreakerFailures"}
+        settings: {type: object, description: The tool's `breaker` member at the time.}
+        by: {type: string}
+        note: {type: string}
+        probe:
+          type: object
+          nullable: true
+          required: [result, code, latency_ms, first, leases_granted]
+          properties:
+            result: {$ref: "#/components/schemas/BreakerResultKind"}
+            code: {type: string}
+            latency_ms: {type: integer}
+            first: {type: boolean, description: The first probe to pass or fail since the trip.}
+            leases_granted: {type: integer, description: Since the cooldown ended.}
+        review: {$ref: "#/components/schemas/BreakerReview"}
+        fallback:
+          type: object
+          nullable: true
+          description: The first result from one of the tool's fallbacks after a trip.
+          required: [tool, succeeded]
+          properties:
+            tool: {type: string}
+            succeeded: {type: boolean}
+    BreakerReview:
+      type: object
+      nullable: true
+      additionalProperties: false
+      required: [at, result, prompt_version, exchanges, accepted]
+      properties:
+        at: {type: string, format: date-time}
+        result: {type: string, enum: [accepted, late, invalid, timeout, unavailable]}
+        prompt_version: {type: string}
+        exchanges: {type: array, items: {$ref: "#/components/schemas/ModelExchange"}}
+        accepted:
+          type: object
+          nullable: true
+          required: [cooldown_seconds, fallback_tool, fallback_reason, rationale, risk_assessment]
+          properties:
+            cooldown_seconds: {type: integer}
+            fallback_tool: {type: string, nullable: true}
+            fallback_reason: {type: string, nullable: true}
+            rationale: {type: string}
+            risk_assessment: {$ref: "#/components/schemas/BreakerRisk"}
+    BreakerTransitionList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/BreakerTransition"}}
+        next_cursor: {type: string, nullable: true}
+    Loop:
+      type: object
+      nullable: true
+      required: [pattern, count, blocking, evidence, next_steps, message_for_human]
+      properties:
+        pattern:
+          type: string
+          enum: [same_call, same_error, small_variations, cycle, same_correction, rephrased_message, not_converging, warning_signs]
+        count: {type: integer, minimum: 1}
+        blocking: {type: boolean, description: True if calls like those in the evidence are refused until a reset.}
+        evidence: {type: array, minItems: 1, items: {type: string}}
+        next_steps: {type: array, minItems: 1, items: {type: string}}
+        message_for_human: {type: string}
+    SessionStepRequest:
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind:
+          type: string
+          enum: [message, reply, correction, iteration]
+          description: A `message` is the agent's; a `reply` or a `correction` is the person's.
+        text: {type: string, description: Required for a message.}
+        label: {type: string, description: "A correction's kind, or an iteration's series."}
+        delta: {type: number, description: "Required for an iteration: how much it changed."}
+        turn_id: {type: string}
+        tenant: {type: string}
+    SessionStepReceipt:
+      type: object
+      additionalProperties: false
+      required: [loop]
+      properties:
+        loop: {$ref: "#/components/schemas/Loop"}
+    SessionReset:
+      type: object
+      additionalProperties: false
+      required: [note]
+      properties:
+        note: {type: string, description: What was learned or changed.}
+        tenant: {type: string}
+    SessionSummary:
+      type: object
+      required: [id, tenant, updated_at, loop, trips]
+      properties:
+        id: {type: string}
+        tenant: {type: string}
+        updated_at: {type: string, format: date-time}
+        loop: {$ref: "#/components/schemas/Loop"}
+        trips:
+          type: array
+          description: Newest first, reset or not.
+          maxItems: 10
+          items:
+            allOf:
+              - {$ref: "#/components/schemas/Loop"}
+              - type: object
+                required: [at, tools, reset]
+                properties:
+                  at: {type: string, format: date-time}
+                  tools: {type: array, items: {type: string}}
+                  reset:
+                    type: object
+                    nullable: true
+                    required: [at, by, note]
+                    properties:
+                      at: {type: string, format: date-time}
+                      by: {type: string}
+                      note: {type: string}
+    SessionList:
+      type: object
+      required: [items, next_cursor]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/SessionSummary"}}
+        next_cursor: {type: string, nullable: true}
+    Session:
+      allOf:
+        - {$ref: "#/components/schemas/SessionSummary"}
+        - type: object
+          required: [steps]
+          properties:
+            steps: {type: array, description: Oldest first., items: {$ref: "#/components/schemas/SessionStep"}}
+    SessionStep:
+      type: object
+      description: All its text is sanitized and cut short.
+      additionalProperties: false
+      required: [at, kind]
+      properties:
+        at: {type: string, format: date-time}
+        kind: {type: string, enum: [call, message, reply, correction, iteration, reset]}
+        turn_id: {type: string}
+        text: {type: string, description: "What was said, or a call's result or error."}
+        tool: {type: string}
+        arguments: {type: string}
+        failed: {type: boolean}
+        latency_ms: {type: integer}
+        excused: {type: string, enum: [advised_retry, overlapping, polling]}
+        label: {type: string}
+        delta: {type: number}
+    AuditChoice: {type: string, enum: [retry, fallback, escalate]}
+    AuditFinding:
+      type: string
+      enum: [over_budget, retry_on_permanent, fallback_unavailable, capability_gap, policy_violation, missed_fallback,
+        objective_mismatch, premature_fallback, premature_escalation]
+    AuditFlag: {type: string, enum: [policy_unavailable, policy_violation, timestamp_missing, latency_mismatch]}
+    AuditObjective: {type: string, nullable: true, enum: [minimize_total_cost, minimize_latency, balanced, maximize_quality, null]}
+    AuditTerms:
+      type: array
+      maxItems: 100
+      description: Categories, codes, HTTP classes such as `5xx`, or entry ids.
+      items: {oneOf: [{type: string}, {type: integer}]}
+    AuditPolicy:
+      type: object
+      nullable: true
+      additionalProperties: false
+      properties:
+        retry_on: {$ref: "#/components/schemas/AuditTerms"}
+        never_retry_on: {$ref: "#/components/schemas/AuditTerms"}
+        escalate_on: {$ref: "#/components/schemas/AuditTerms"}
+        fallback_after: {type: integer, nullable: true, minimum: 0, description: The retries after which the router must fall back.}
+    AuditPolicyInput:
+      nullable: true
+      description: A structured policy, or free text for the model to read.
+      anyOf: [{$ref: "#/components/schemas/AuditPolicy"}, {type: string, maxLength: 8000}]
+    AuditEvent:
+      type: object
+      required: [model, status, error_code, retry_count, fallback_available]
+      properties:
+        model: {type: string, minLength: 1, maxLength: 256}
+        status: {oneOf: [{type: string}, {type: integer}], description: "A word such as `error` or `success`, or an HTTP status."}
+        error_code: {nullable: true, anyOf: [{type: string, nullable: true}, {type: integer}]}
+        retry_count: {type: integer, minimum: 0, description: The retries made before this event.}
+        fallback_available: {type: boolean}
+        decision: {$ref: "#/components/schemas/AuditChoice"}
+        fallback_model: {type: string, nullable: true}
+        latency_ms: {type: number, nullable: true, minimum: 0}
+        timestamp: {type: string, nullable: true, description: ISO 8601. Events without one stay out of trends.}
+        required_capabilities: {type: array, maxItems: 50, items: {type: string}}
+        cost_tier: {type: string, nullable: true}
+        response: {description: What the model answered. Neither stored nor echoed.}
+        error_message: {type: string, nullable: true}
+        error: {description: Any payload that a live report takes. Neither stored nor echoed.}
+    AuditFallbackModel:
+      type: object
+      required: [model_id, capabilities, cost_tier, p50_latency_ms]
+      properties:
+        model_id: {type: string, minLength: 1, maxLength: 256}
+        capabilities: {type: array, maxItems: 50, items: {type: string}}
+        cost_tier: {type: string, description: "`free`, `low`, `medium` or `high`."}
+        p50_latency_ms: {type: number, minimum: 0}
+        available: {type: boolean, default: true}
+    AuditTrace:
+      type: object
+      additionalProperties: false
+      required: [trace_id, retry_budget, events]
+      properties:
+        trace_id: {type: string, minLength: 1, maxLength: 256}
+        tenant: {type: string}
+        retry_budget: {type: integer, minimum: 1, description: The retries allowed per model.}
+        cost_objective: {$ref: "#/components/schemas/AuditObjective"}
+        latency_threshold_ms: {type: integer, nullable: true, minimum: 1}
+        total_latency_delta_ms: {type: number, nullable: true}
+        routing_policy: {$ref: "#/components/schemas/AuditPolicyInput"}
+        fallback_models: {type: array, maxItems: 100, items: {$ref: "#/components/schemas/AuditFallbackModel"}}
+        events: {type: array, minItems: 1, maxItems: 10000, items: {$ref: "#/components/schemas/AuditEvent"}}
+    AuditOperation:
+      type: object
+      additionalProperties: false
+      required: [operation_id]
+      properties:
+        operation_id: {type: string, minLength: 1}
+        tenant: {type: string}
+        cost_objective: {$ref: "#/components/schemas/AuditObjective"}
+        latency_threshold_ms: {type: integer, nullable: true, minimum: 1}
+        routing_policy: {$ref: "#/components/schemas/AuditPolicyInput"}
+    AuditOverview:
+      type: object
+      required: [id, created_at, tenant, trace_id, source, registry_version, event_count, graded_count, misclassification_count,
+        human_review_count, retry_latency_ms, fallback_latency_ms, flags]
+      properties:
+        id: {type: string, format: uuid}
+        created_at: {type: string, format: date-time}
+        tenant: {type: string}
+        trace_id: {type: string}
+        source: {type: string, enum: [trace, operation]}
+        registry_version: {type: integer}
+        event_count: {type: integer}
+        graded_count: {type: integer, description: The events that failed.}
+        misclassification_count: {type: integer}
+        human_review_count: {type: integer}
+        retry_latency_ms: {type: integer, minimum: 0, description: The time lost in failed calls that were then retried.}
+        fallback_latency_ms: {type: integer, minimum: 0, description: The time lost in failed calls that were then sent elsewhere.}
+        flags: {type: array, items: {$ref: "#/components/schemas/AuditFlag"}}
+    Audit:
+      allOf:
+        - $ref: "#/components/schemas/AuditOverview"
+        - type: object
+          required: [policy_source, routing_policy, warnings, decisions]
+          properties:
+            policy_source: {type: string, enum: [structured, model, recourse, none]}
+            routing_policy: {$ref: "#/components/schemas/AuditPolicy"}
+            warnings: {type: array, items: {type: string}}
+            decisions: {type: array, items: {$ref: "#/components/schemas/AuditDecision"}}
+    AuditDecision:
+      type: object
+      required: [decision_id, trace_id, model, timestamp, category, retry_count, graded, actual_decision, appropriate_decision,
+        appropriateness_score, misclassified, misclassification_type, findings, fallback_recommended, recommended_model, evidence,
+        justification, confidence_score, human_review_required]
+      properties:
+        decision_id: {type: string, format: uuid}
+        trace_id: {type: string}
+        model: {type: string}
+        timestamp: {type: string, format: date-time, nullable: true}
+        category: {type: string, nullable: true}
+        retry_count: {type: integer}
+        graded: {type: boolean, description: "False for an event that succeeded, whose decisions repeat the one that led to it."}
+        actual_decision: {$ref: "#/components/schemas/AuditChoice"}
+        appropriate_decision: {$ref: "#/components/schemas/AuditChoice"}
+        appropriateness_score: {type: string, enum: [appropriate, suboptimal, inappropriate]}
+        misclassified: {type: boolean, description: The two decisions differ.}
+        misclassification_type:
+          type: string
+          nullable: true
+          description: The gravest of `findings`.
+          enum: [over_budget, retry_on_permanent, fallback_unavailable, capability_gap, policy_violation, missed_fallback,
+            objective_mismatch, premature_fallback, premature_escalation, null]
+        findings: {type: array, items: {$ref: "#/components/schemas/AuditFinding"}}
+        fallback_recommended: {type: boolean}
+        recommended_model: {type: string, nullable: true}
+        evidence: {type: array, items: {type: string}}
+        justification: {type: string, minLength: 21}
+        confidence_score: {type: number, minimum: 0, maximum: 1}
+        human_review_required: {type: boolean, description: The confidence is under 0.7.}
+    AuditTally:
+      type: object
+      required: [decisions, misclassified, misclassification_rate]
+      properties:
+        decisions: {type: integer}
+        misclassified: {type: integer}
+        misclassification_rate: {type: number, minimum: 0, maximum: 1}
+    AuditSummary:
+      allOf:
+        - $ref: "#/components/schemas/AuditTally"
+        - type: object
+          required: [from, to, traces, undated_decisions, by_day, by_model, by_type]
+          properties:
+            from: {type: string, format: date-time}
+            to: {type: string, format: date-time}
+            traces: {type: integer}
+            undated_decisions: {type: integer, description: "Audited in the window, but left out for want of a timestamp."}
+            by_day:
+              type: array
+              description: Days in UTC, oldest first; the latest 1,000.
+              items:
+                allOf: [{$ref: "#/components/schemas/AuditTally"}, {type: object, required: [day], properties: {day: {type: string, format: date}}}]
+            by_model:
+              type: array
+              description: The 1,000 with the most misclassified decisions.
+              items:
+                allOf: [{$ref: "#/components/schemas/AuditTally"}, {type: object, required: [model], properties: {model: {type: string}}}]
+            by_type:
+              type: array
+              description: Each rate is a share of all the window's decisions.
+              items:
+                allOf:
+                  - $ref: "#/components/schemas/AuditTally"
+                  - {type: object, required: [type], properties: {type: {$ref: "#/components/schemas/AuditFinding"}}}
