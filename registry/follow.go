@@ -60,12 +60,15 @@ func (s *Store) Follow(ctx context.Context) {
 func (s *Store) poll(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, pollTimeout)
 	defer cancel()
-	for tries := s.pool.Stat().IdleConns(); ; tries-- {
-		_, err := s.newest(ctx)
-		if err == nil || tries <= 0 || ctx.Err() != nil {
-			return err
-		}
+	idle := s.pool.Stat().IdleConns()
+	head, err := newestVersion(ctx, s.pool)
+	for ; err != nil && idle > 0; idle-- {
+		head, err = newestVersion(ctx, s.pool)
 	}
+	if err == nil {
+		_, err = s.reach(ctx, head)
+	}
+	return err
 }
 
 func (s *Store) keepListening(ctx context.Context, notified chan<- struct{}) {

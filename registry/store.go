@@ -76,6 +76,11 @@ func (s *Store) newest(ctx context.Context) (*loaded, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.reach(ctx, head)
+}
+
+// reach returns the held version if it is head, and otherwise catches up.
+func (s *Store) reach(ctx context.Context, head Version) (*loaded, error) {
 	if held := s.held.Load(); held.contents.version.is(head) {
 		return held, nil
 	}

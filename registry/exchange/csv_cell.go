@@ -106,7 +106,7 @@ func nodeOf(c column, cell string, line int, delimiter rune) (*yaml.Node, error)
 	case kind == reflect.Slice:
 		return listNode(c, cell, line), nil
 	case kind == reflect.Int:
-		return wholeNumberNode(cell, line, delimiter)
+		return wholeNumberNode(strings.Replace(cell, "−", "-", 1), line, delimiter)
 	case kind == reflect.Float64:
 		cell = strings.Replace(cell, ",", ".", 1)
 		if percent, ok := strings.CutSuffix(cell, "%"); ok {

@@ -60,6 +60,13 @@ func (s sheet) column(title string) (column, bool) {
 	return s.columns[i], true
 }
 
+// isRemark reports whether a column is for people. Other unknown columns are
+// refused, since a misspelt one would silently lose its values.
+func isRemark(title string) bool {
+	title = strings.TrimSuffix(plainName(title), "s")
+	return strings.HasPrefix(title, "#") || slices.Contains([]string{"note", "remark", "comment", "owner"}, title)
+}
+
 var titleSeparators = strings.NewReplacer("_", "", ".", "")
 
 func squeeze(title string) string { return titleSeparators.Replace(plainName(title)) }

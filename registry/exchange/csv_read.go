@@ -57,7 +57,7 @@ func findHeader(text []byte) (header, bool) {
 func (s sheet) fits(titles []string) bool {
 	named, known, unknown := false, 0, 0
 	for _, title := range titles {
-		if strings.TrimSpace(title) == "" {
+		if strings.TrimSpace(title) == "" || isRemark(title) {
 			continue
 		}
 		if c, ok := s.column(title); ok {
@@ -112,17 +112,17 @@ func parseCSV(text []byte) (*yaml.Node, error) {
 	return &yaml.Node{Kind: yaml.MappingNode, Line: h.line, Content: []*yaml.Node{section, items}}, faults.Err()
 }
 
-// columns returns the header's columns by position. One without a title has no path.
+// columns returns the header's columns by position. One that is not read has no path.
 func (h header) columns() ([]column, registry.Faults) {
 	var faults registry.Faults
 	columns, seen := make([]column, len(h.titles)), map[string]bool{}
 	for i, title := range h.titles {
 		c, known := h.sheet.column(title)
 		switch {
-		case strings.TrimSpace(title) == "":
+		case strings.TrimSpace(title) == "" || isRemark(title):
 		case !known:
 			faults = append(faults, registry.Fault{Line: h.line, Message: fmt.Sprintf(
-				"unknown column %.60q; delete it, or use one of %s", title, strings.Join(h.sheet.titles(), ", "))})
+				"unknown column %.60q; start its title with # to have it ignored, or use one of %s", title, strings.Join(h.sheet.titles(), ", "))})
 		case seen[c.title()]:
 			faults = append(faults, registry.Fault{Line: h.line, Field: c.title(), Message: "has two columns; delete one"})
 		default:
@@ -138,7 +138,7 @@ func (h header) item(reader *csv.Reader, columns []column, cells []string) (*yam
 	firstLine, _ := reader.FieldPos(0)
 	item := &yaml.Node{Kind: yaml.MappingNode, Line: h.line + firstLine}
 	for i, cell := range cells {
-		if cell = strings.TrimSpace(cell); cell == "" {
+		if cell = strings.TrimSpace(cell); cell == "" || i < len(h.titles) && isRemark(h.titles[i]) {
 			continue
 		}
 		line, _ := reader.FieldPos(i)

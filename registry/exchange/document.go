@@ -64,7 +64,7 @@ func (d *decoder) section(doc *registry.Document, index lineIndex, name string, 
 		d.given = map[string]int{}
 		d.fill(reflect.ValueOf(&doc.Remove).Elem(), value, name)
 	case "extends":
-		if doc.ExtendsCatalog = value.Value == "catalog"; !doc.ExtendsCatalog {
+		if doc.ExtendsCatalog = strings.EqualFold(value.Value, "catalog"); !doc.ExtendsCatalog {
 			d.fault(value, name, `can only be "catalog"`)
 		}
 	default:

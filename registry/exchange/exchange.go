@@ -67,7 +67,7 @@ func Decode(file []byte, format Format) (registry.Document, error) {
 	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
 		return registry.Document{}, problem.Invalid("the file is a workbook or an archive; save the sheet as CSV")
 	}
-	text := textfile.Decode(file)
+	text := unfenced(textfile.Decode(file))
 	if len(bytes.TrimSpace(text)) == 0 {
 		return registry.Document{}, problem.Invalid("the file is empty; send YAML, JSON or CSV, as an export writes it")
 	}
@@ -79,6 +79,18 @@ func Decode(file []byte, format Format) (registry.Document, error) {
 		return registry.Document{}, err
 	}
 	return decodeDocument(root, format)
+}
+
+var codeFence = regexp.MustCompile("\\A\\s*```\\w*")
+
+// unfenced takes off the Markdown fence of a pasted file. Lines keep their numbers.
+func unfenced(text []byte) []byte {
+	opening := codeFence.Find(text)
+	inner, closed := bytes.CutSuffix(bytes.TrimRight(text[len(opening):], " \n"), []byte("\n```"))
+	if opening == nil || !closed {
+		return text
+	}
+	return append(bytes.Repeat([]byte("\n"), bytes.Count(opening, []byte("\n"))), inner...)
 }
 
 // yamlOpening is how a YAML document starts, after its comments. Further down,
