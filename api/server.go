@@ -13,10 +13,12 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/recourse-svc/recourse/audit"
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/interpret/curate"
+	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -28,6 +30,8 @@ type Options struct {
 	Registry    *registry.Store
 	Curator     *curate.Service
 	Incidents   *escalation.Service
+	Breakers    *breaker.Service
+	Loops       *loop.Service
 	Audits      *audit.Service
 	Logger      *slog.Logger
 	Metrics     *prometheus.Registry
@@ -54,6 +58,7 @@ func New(opts Options) http.Handler {
 	s.registryRoutes(v1)
 	s.incidentRoutes(v1)
 	s.breakerRoutes(v1)
+	s.sessionRoutes(v1)
 	s.auditRoutes(v1)
 	return e
 }

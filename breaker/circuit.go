@@ -52,6 +52,12 @@ type Target struct {
 	Feature string `json:"feature"`
 }
 
+// Using returns the target of the same caller's calls to another tool.
+func (t Target) Using(tool string) Target {
+	t.Tool = tool
+	return t
+}
+
 // key identifies a circuit. Exactly one of tool and provider is set.
 type key struct {
 	tenant, tool, provider, feature string

@@ -10,6 +10,7 @@ import (
 
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/sanitize"
 )
@@ -18,10 +19,10 @@ const maxNoteBytes = 500
 
 // For checks the target, and puts it in the tenant that p acts as.
 func (t Target) For(p keys.Principal) (Target, error) {
-	if t.Tool == "" {
+	if strings.TrimSpace(t.Tool) == "" {
 		return t, problem.Invalid("tool is required: the name of the tool that is called")
 	}
-	if err := cmp.Or(p.Require(keys.Caller), problem.CheckName("tool", t.Tool), problem.CheckName("feature", t.Feature)); err != nil {
+	if err := cmp.Or(p.Require(keys.Caller), names.Clean("tool", &t.Tool), names.Clean("feature", &t.Feature)); err != nil {
 		return t, err
 	}
 	var err error

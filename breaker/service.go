@@ -71,7 +71,7 @@ func (s *Service) isFallback(tools *registry.Snapshot, name string) bool {
 }
 
 // Escalations returns one escalation for each time that a circuit opened by
-// itself. Raise them ahead of the batch's own, so that they title the incident.
+// itself.
 func (s *Set) Escalations() []escalation.Escalation {
 	var raised []escalation.Escalation
 	for _, t := range s.logged {

@@ -11,8 +11,8 @@ import (
 
 // Set holds the circuits of one transaction, with those of their fallbacks.
 // Its methods touch no database. Use it in this order: Service.Lock, send the
-// batch, Record and Admit, Escalations, Save, send that batch, Service.Follow,
-// commit, Committed.
+// batch, Record and Admit, raise its Escalations, Service.Follow, Save, send
+// that batch, commit, Committed.
 type Set struct {
 	service *Service
 	tools   *registry.Snapshot
@@ -36,7 +36,9 @@ type row struct {
 	// wanted asks for a lock, and create for a row if there is none. A row that
 	// is not locked is a copy for reading, and is never written.
 	wanted, create, locked bool
-	changed                bool
+	// asked is true once a statement has been queued for the row.
+	asked   bool
+	changed bool
 }
 
 // member is a tool with the circuit that its calls belong to.
@@ -100,19 +102,23 @@ func (s *Set) noteTrial(t Target, settings registry.BreakerSettings, r Result) {
 	s.trials[t] = healthy(r.judged(settings), settings)
 }
 
-// Fallbacks returns the target's approved fallbacks whose own circuits let
-// calls through, best first: the one that a review of the trip chose, then the
-// registry's order.
-func (s *Set) Fallbacks(t Target, now time.Time) []string {
+// Peek returns a target's status, and changes nothing: looking at a fallback
+// is no reason to write its circuit.
+func (s *Set) Peek(t Target, now time.Time) Status {
+	m := s.member(t)
+	settled := m.circuit
+	settled.settle(m.tool, now)
+	return settled.status(m.id, m.tool.Breaker, now)
+}
+
+// fallbacks returns the target's approved fallbacks whose own circuits let
+// calls through: the one that a review of the trip chose, then the rest in order.
+func (s *Set) fallbacks(t Target, now time.Time) []string {
 	m := s.member(t)
 	var usable []string
 	for _, name := range m.tool.Fallbacks {
-		other := s.member(Target{Tenant: t.Tenant, Tool: name, Feature: t.Feature})
-		// Settle a copy: looking at a fallback is no reason to write its circuit.
-		settled := other.circuit
-		settled.settle(other.tool, now)
 		switch {
-		case settled.blocking(other.tool.Breaker):
+		case s.Peek(t.Using(name), now).Blocking:
 		case name == m.Outage.Fallback:
 			usable = slices.Insert(usable, 0, name)
 		default:
@@ -149,15 +155,7 @@ func (s *Set) Admit(t Target, timeout time.Duration, now time.Time) (a Admission
 		Allowed: answer.allowed, Status: m.status(m.id, m.tool.Breaker, now), ProbeID: answer.probeID, RetryAfter: answer.wait,
 	}
 	if !a.Allowed {
-		a.Fallbacks = s.Fallbacks(t, now)
+		a.Fallbacks = s.fallbacks(t, now)
 	}
 	return a, m.locked || !m.changed
-}
-
-// State returns a target's state, and changes nothing.
-func (s *Set) State(t Target, now time.Time) State {
-	m := s.member(t)
-	settled := m.circuit
-	settled.settle(m.tool, now)
-	return settled.State
 }

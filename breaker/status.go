@@ -19,6 +19,8 @@ type Status struct {
 	CooldownRemainingSeconds int    `json:"cooldown_remaining_seconds"`
 	Rationale                string `json:"rationale"`
 	Risk                     Risk   `json:"risk_assessment"`
+	// Fallback is the one that the model's review put first, if any.
+	Fallback string `json:"preferred_fallback,omitempty"`
 	// Active is false for a circuit that neither counts nor is forced.
 	Active bool `json:"-"`
 }
@@ -28,6 +30,7 @@ func (c *circuit) status(id string, s registry.BreakerSettings, now time.Time) S
 		ID: id, State: c.State, Mode: s.Mode,
 		Blocking: c.blocking(s), Forced: c.Forced != nil, Active: c.Forced != nil || c.counting(s),
 		CooldownSeconds: c.Outage.CooldownSeconds, Rationale: c.Outage.Rationale, Risk: c.Outage.Risk,
+		Fallback: c.Outage.Fallback,
 	}
 	switch c.State {
 	case Closed:

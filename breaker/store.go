@@ -55,7 +55,7 @@ func (s *Service) Lock(batch *pgx.Batch, tools *registry.Snapshot, uses []Use) *
 
 func (s *Set) includeFallbacks(t Target) {
 	for _, name := range s.member(t).tool.Fallbacks {
-		s.member(Target{Tenant: t.Tenant, Tool: name, Feature: t.Feature})
+		s.member(t.Using(name))
 	}
 }
 
@@ -67,7 +67,7 @@ func (s *Set) queueLock(batch *pgx.Batch) {
 	var create []bool
 	for _, id := range slices.Sorted(maps.Keys(s.rows)) {
 		r := s.rows[id]
-		if !r.wanted {
+		if r.asked = true; !r.wanted {
 			others = append(others, id)
 			continue
 		}
@@ -107,12 +107,25 @@ func (c *circuit) decode(machine, tally []byte) error {
 // without their counts. That answers most admissions; see Set.Admit.
 func (s *Service) Read(batch *pgx.Batch, tools *registry.Snapshot, targets ...Target) *Set {
 	set := s.newSet(tools)
-	for _, t := range targets {
-		set.includeFallbacks(t)
-	}
-	const read = `SELECT id, machine, NULL::json, false FROM circuits WHERE id = ANY ($1)`
-	batch.Queue(read, slices.Collect(maps.Keys(set.rows))).Query(set.load)
+	set.ReadMore(batch, targets)
 	return set
+}
+
+// ReadMore is Read for a set that exists. It queues nothing if the set has
+// those circuits already.
+func (s *Set) ReadMore(batch *pgx.Batch, targets []Target) {
+	for _, t := range targets {
+		s.includeFallbacks(t)
+	}
+	var ids []string
+	for id, r := range s.rows {
+		if !r.asked {
+			ids, r.asked = append(ids, id), true
+		}
+	}
+	if ids != nil {
+		batch.Queue(`SELECT id, machine, NULL::json, false FROM circuits WHERE id = ANY ($1)`, ids).Query(s.load)
+	}
 }
 
 // Save queues the writes: none for circuits that did not change, one statement

@@ -8,13 +8,16 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 const (
 	sweepInterval = 15 * time.Second
 	sweepBatch    = 500
 	// pruneBatch keeps each deletion's locks brief.
-	pruneBatch = 5000
+	pruneBatch = 10_000
+	// idleCircuit is well past the longest window and cooldown, which are a day.
+	idleCircuit = 7 * 24 * time.Hour
 )
 
 // sweep settles the circuits that are due and that no call has touched. Every
@@ -41,32 +44,22 @@ func scanLocated(row pgx.CollectableRow) (located, error) {
 	return locate(tenant, tool, provider, feature), err
 }
 
+// pruneCircuits scans the table: an index on updated_at would cost every batch.
 const pruneCircuits = `
 	DELETE FROM circuits WHERE id IN (
-		SELECT id FROM circuits
-		WHERE updated_at < recourse_now() - $1::interval AND due_at IS NULL AND machine -> 'forced' IS NULL
+		SELECT id FROM circuits WHERE updated_at < $1 AND due_at IS NULL AND machine -> 'forced' IS NULL
 		LIMIT $2 FOR UPDATE SKIP LOCKED)`
 
-const pruneTransitions = `
-	DELETE FROM circuit_transitions WHERE id IN (
-		SELECT id FROM circuit_transitions WHERE at < recourse_now() - $1::interval
-		LIMIT $2 FOR UPDATE SKIP LOCKED)`
-
-// idleCircuit is well past the longest window and cooldown, which are a day.
-const idleCircuit = 7 * 24 * time.Hour
-
-// Prune deletes the transitions older than keep, and the circuits that nothing
-// has changed for a week, unless they are forced. Such a circuit starts afresh
-// with its next admission or outcome.
+// Prune deletes the transitions older than keep, and some of the circuits that
+// nothing has changed for a week, unless they are forced. Such a circuit starts
+// afresh with its next admission or outcome.
 func (s *Service) Prune(ctx context.Context, keep time.Duration) error {
-	for statement, age := range map[string]time.Duration{pruneCircuits: idleCircuit, pruneTransitions: keep} {
-		for deleted := int64(pruneBatch); deleted == pruneBatch; {
-			tag, err := s.opts.Pool.Exec(ctx, statement, age, pruneBatch)
-			if err != nil {
-				return fmt.Errorf("prune circuits: %w", err)
-			}
-			deleted = tag.RowsAffected()
-		}
+	var now time.Time
+	if err := s.opts.Pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
+		return fmt.Errorf("prune circuits: %w", err)
 	}
-	return nil
+	if _, err := s.opts.Pool.Exec(ctx, pruneCircuits, now.Add(-idleCircuit), pruneBatch); err != nil {
+		return fmt.Errorf("prune circuits: %w", err)
+	}
+	return postgres.DeleteBefore(ctx, s.opts.Pool, "circuit_transitions", "at", now.Add(-keep))
 }

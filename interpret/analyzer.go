@@ -51,6 +51,8 @@ func NewAnalyzer(opts AnalyzerOptions) *Analyzer {
 	return a
 }
 
+func (a *Analyzer) snapshot() *registry.Snapshot { return a.opts.Registry() }
+
 // analysis is all that policy knows of a report before stored state is loaded.
 type analysis struct {
 	*report
@@ -81,7 +83,7 @@ func (a *Analyzer) analyze(ctx context.Context, by keys.Principal, req Request) 
 	if err != nil {
 		return nil, err
 	}
-	snapshot := a.opts.Registry()
+	snapshot := a.snapshot()
 	an := &analysis{
 		report: r, snapshot: snapshot, operationID: r.OperationID, traceparent: req.Traceparent,
 		found:       classify.Error(snapshot, classify.Input{Error: r.Error, Tool: r.Tool, Provider: r.Provider, Now: time.Now()}),

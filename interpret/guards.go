@@ -13,6 +13,7 @@ import (
 const (
 	guardIrreversible = "irreversible"
 	guardVerifyFirst  = "verify_first"
+	guardBreakerOpen  = "breaker_open"
 	guardServerVeto   = "server_veto"
 	guardDelayTooLong = "delay_too_long"
 	guardNoFallback   = "no_fallback"
@@ -23,9 +24,9 @@ const (
 func (d *decision) applyGuards(an *analysis, st state) {
 	d.guardSideEffects(an)
 	if d.action == registry.Retry {
-		d.guardRetry(an)
+		d.guardRetry(an, st)
 	}
-	if d.action == registry.Fallback {
+	if d.action == registry.Fallback && d.fallback == "" {
 		d.pickFallback(an, st)
 	}
 	if d.action == registry.Retry {
@@ -53,9 +54,11 @@ func (d *decision) guardSideEffects(an *analysis) {
 	d.proposed = proposed
 }
 
-func (d *decision) guardRetry(an *analysis) {
+func (d *decision) guardRetry(an *analysis, st state) {
 	facts := an.found.Facts
 	switch {
+	case st.circuit.Blocking:
+		d.set(guardBreakerOpen, registry.Fallback, "The tool's circuit is not closed, so the call is not repeated.")
 	// A veto is about the request that was sent. Servers put one on every bad
 	// request, so it says nothing against a corrected one.
 	case facts.Veto && !d.requiresChange:
@@ -75,8 +78,8 @@ func (an *analysis) longestWait() time.Duration {
 }
 
 func (d *decision) pickFallback(an *analysis, st state) {
-	if untried := an.untriedFallbacks(st.operation); len(untried) > 0 {
-		d.fallback = untried[0]
+	if usable := an.usableFallbacks(st); len(usable) > 0 {
+		d.fallback = usable[0]
 		return
 	}
 	why := "Repeating this call will not help."
@@ -86,12 +89,18 @@ func (d *decision) pickFallback(an *analysis, st state) {
 	d.set(guardNoFallback, registry.Escalate, strings.TrimSuffix(why, ".")+", and no approved fallback is left to try.")
 }
 
-// untriedFallbacks lists where the operation can still go, best first: the
-// model's pick, this tool's fallbacks, then those of the tools it came from.
-func (an *analysis) untriedFallbacks(op operation) []string {
+// usableFallbacks lists where the operation can still go, best first: the
+// model's pick for this error, its pick for the outage, this tool's fallbacks,
+// then those of the tools it came from. Tools that it has tried, and those whose
+// circuits refuse calls, are left out.
+func (an *analysis) usableFallbacks(st state) []string {
+	op := st.operation
 	var names []string
 	if an.advice != nil && an.advice.Fallback != "" {
 		names = append(names, an.advice.Fallback)
+	}
+	if slices.Contains(an.tool.Fallbacks, st.circuit.Fallback) {
+		names = append(names, st.circuit.Fallback)
 	}
 	names = append(names, an.tool.Fallbacks...)
 	for _, earlier := range op.tried {
@@ -100,5 +109,7 @@ func (an *analysis) untriedFallbacks(op operation) []string {
 			names = append(names, tool.Fallbacks...)
 		}
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == an.Tool || slices.Contains(op.tried, name) })
+	return slices.DeleteFunc(names, func(name string) bool {
+		return name == an.Tool || slices.Contains(op.tried, name) || st.blocked != nil && st.blocked(name)
+	})
 }

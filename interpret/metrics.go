@@ -11,6 +11,7 @@ type metrics struct {
 	verdicts   *prometheus.CounterVec
 	rules      *prometheus.CounterVec
 	redactions *prometheus.CounterVec
+	admissions *prometheus.CounterVec
 	latency    prometheus.Histogram
 	batchSize  prometheus.Histogram
 }
@@ -29,6 +30,9 @@ func newMetrics(registerer prometheus.Registerer, waiting func() int) *metrics {
 		redactions: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "recourse_redactions_total", Help: "Details removed from errors.",
 		}, []string{"kind"}),
+		admissions: with.NewCounterVec(prometheus.CounterOpts{
+			Name: "recourse_admissions_total", Help: "Answers to calls that asked to begin.",
+		}, []string{"result"}),
 		latency: with.NewHistogram(prometheus.HistogramOpts{
 			Name: "recourse_verdict_seconds", Help: "Time from a report to its committed verdict, the model's included.",
 			Buckets: prometheus.ExponentialBuckets(0.001, 2, 14),

@@ -26,7 +26,9 @@ type operationKey struct{ id, tenant string }
 type operationRow struct {
 	operation
 	// fresh marks an id that was made for this report: nobody else can hold it.
-	fresh   bool
+	fresh bool
+	// failing is true if a report has claimed the row, which must then exist.
+	failing bool
 	changed bool
 }
 
@@ -41,6 +43,15 @@ func (row *operationRow) count(tool string, d decision) {
 	}
 }
 
+// endRetry notes an outcome, and reports whether it ended an advised retry.
+func (row *operationRow) endRetry() bool {
+	if !row.retrying {
+		return false
+	}
+	row.retrying, row.changed = false, true
+	return true
+}
+
 // operations holds the rows that a transaction has claimed.
 type operations map[operationKey]*operationRow
 
@@ -48,14 +59,23 @@ func (ops operations) claim(key operationKey, fresh bool) {
 	if ops[key] == nil {
 		ops[key] = &operationRow{fresh: fresh}
 	}
+	ops[key].failing = true
+}
+
+// claimIfRetrying is for an outcome. Most operations never fail, and get no row.
+func (ops operations) claimIfRetrying(key operationKey) {
+	if ops[key] == nil {
+		ops[key] = &operationRow{}
+	}
 }
 
 // lock upserts, because FOR UPDATE holds nothing on an operation's first report.
 func (ops operations) lock(statements *pgx.Batch) {
 	var ids, tenants []string
+	var failing []bool
 	for key, row := range ops {
 		if !row.fresh {
-			ids, tenants = append(ids, key.id), append(tenants, key.tenant)
+			ids, tenants, failing = append(ids, key.id), append(tenants, key.tenant), append(failing, row.failing)
 		}
 	}
 	if ids == nil {
@@ -63,9 +83,10 @@ func (ops operations) lock(statements *pgx.Batch) {
 	}
 	statements.Queue(`
 		INSERT INTO operations AS o (id, tenant)
-		SELECT * FROM unnest($1::text[], $2::text[]) ORDER BY 1, 2
+		SELECT id, tenant FROM unnest($1::text[], $2::text[], $3::bool[]) AS c (id, tenant, failing)
+		WHERE failing OR (SELECT retrying FROM operations WHERE id = c.id AND tenant = c.tenant) ORDER BY 1, 2
 		ON CONFLICT (id, tenant) DO UPDATE SET failures = o.failures
-		RETURNING id, tenant, failures, tried, retrying`, ids, tenants,
+		RETURNING id, tenant, failures, tried, retrying`, ids, tenants, failing,
 	).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var key operationKey

@@ -1,10 +1,14 @@
 package interpret
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/internal/model"
+	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/sanitize"
 )
@@ -15,14 +19,21 @@ const (
 	ruleHighSeverity  = "high_severity"
 	ruleBenign        = "benign"
 	ruleRetryCap      = "retry_cap"
+	ruleLoop          = "loop"
 	ruleModelInvalid  = "model_invalid"
 	ruleUnknownError  = "unknown_error"
 	ruleCorrectable   = "correctable"
 )
 
-// state is what is stored about a report's operation. The zero value is no history.
+// state is what is stored about a report's operation, circuit and session. The
+// zero value is no history.
 type state struct {
 	operation operation
+	circuit   breaker.Status
+	// blocked reports whether another tool's circuit refuses calls; nil if none does.
+	blocked func(tool string) bool
+	// loop is the one that the call is part of, if any.
+	loop *loop.Loop
 }
 
 // decision is policy's answer, before it is worded as a verdict.
@@ -51,13 +62,13 @@ func decide(an *analysis, st state) decision {
 	if an.Attempt != nil {
 		d.attempt = max(d.attempt, *an.Attempt)
 	}
-	d.applyRules(an)
+	d.applyRules(an, st)
 	d.applyGuards(an, st)
 	return d
 }
 
 // applyRules lets the first rule that applies pick the action.
-func (d *decision) applyRules(an *analysis) {
+func (d *decision) applyRules(an *analysis, st state) {
 	switch entry := an.entry(); {
 	case an.sensitive:
 		d.set(ruleSensitiveData, registry.Escalate, exposure(an.found.Sanitized))
@@ -68,6 +79,8 @@ func (d *decision) applyRules(an *analysis) {
 	case d.attempt > an.tool.MaxRetries:
 		d.set(ruleRetryCap, registry.Escalate,
 			fmt.Sprintf("This is failure %d of the operation, and its cap of %d retries is spent.", d.attempt, an.tool.MaxRetries))
+	case st.loop != nil && st.loop.Blocking:
+		d.leaveLoop(an, st)
 	case an.answer.Failure == model.Invalid && !an.registryOnInvalid:
 		d.askForReview(ruleModelInvalid, "The model gave no valid reply in two tries, so a person must decide.")
 	case an.found.Entry == nil && an.advice == nil:
@@ -80,6 +93,22 @@ func (d *decision) applyRules(an *analysis) {
 	default:
 		d.action = entry.Action
 	}
+}
+
+// leaveLoop sends a looping session elsewhere. A tool of the same provider, or
+// of an unknown one, would most likely fail in the same way.
+func (d *decision) leaveLoop(an *analysis, st state) {
+	why := fmt.Sprintf("The session is looping on this call (%s, %d times)", st.loop.Pattern, st.loop.Count)
+	provider := cmp.Or(an.Provider, an.tool.ProviderName())
+	for _, name := range an.usableFallbacks(st) {
+		other, _ := an.snapshot.Tool(name)
+		if provider != "" && other.Provider != nil && !strings.EqualFold(*other.Provider, provider) {
+			d.set(ruleLoop, registry.Fallback, why+".")
+			d.fallback = name
+			return
+		}
+	}
+	d.set(ruleLoop, registry.Escalate, why+", and no approved fallback is known to have another provider.")
 }
 
 func (d *decision) set(rule string, action registry.Action, why string) {

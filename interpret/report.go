@@ -3,7 +3,6 @@ package interpret
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -11,10 +10,10 @@ import (
 	"time"
 
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/internal/strictjson"
 	"github.com/recourse-svc/recourse/registry"
-	"github.com/recourse-svc/recourse/sanitize"
 )
 
 const (
@@ -140,24 +139,24 @@ func fromMillis(ms float64) time.Duration {
 	return time.Duration(math.Round(ms * float64(time.Millisecond)))
 }
 
+// optionalMillis makes a duration that was not given zero.
+func optionalMillis(ms *float64) time.Duration {
+	if ms == nil {
+		return 0
+	}
+	return fromMillis(*ms)
+}
+
 // name is a field that is stored and shown as it is.
 type name struct {
 	field string
 	value *string
 }
 
-// cleanNames checks each name. One that holds a secret is replaced by its
-// digest, which still tells it from others.
-func cleanNames(names []name) error {
-	for _, n := range names {
-		if *n.value == "" {
-			continue
-		}
-		if err := problem.CheckName(n.field, *n.value); err != nil {
+func cleanNames(fields []name) error {
+	for _, n := range fields {
+		if err := names.Clean(n.field, n.value); err != nil {
 			return err
-		}
-		if sanitize.Secrets(*n.value) != *n.value {
-			*n.value = fmt.Sprintf("redacted-%.12x", sha256.Sum256([]byte(*n.value)))
 		}
 	}
 	return nil

@@ -3,11 +3,14 @@ package interpret
 import (
 	"cmp"
 	"net/http"
+	"time"
 
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/model"
 	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -20,9 +23,11 @@ var errKeyReused = problem.New(http.StatusUnprocessableEntity, "idempotency_key_
 // reportWork is a report's part in a transaction.
 type reportWork struct {
 	*analysis
-	sealed []byte
-	row    logRow
-	key    *idempotentRequest // nil without an Idempotency-Key
+	received time.Time
+	event    loop.Event // only with a session
+	sealed   []byte
+	row      logRow
+	key      *idempotentRequest // nil without an Idempotency-Key
 
 	// outcome may repeat an earlier verdict. It is void if there is a refusal.
 	outcome  *Verdict
@@ -31,13 +36,17 @@ type reportWork struct {
 }
 
 // newReportWork does all that can be done before the locks are taken.
-func newReportWork(an *analysis, req Request, sealer *keys.Sealer) (*reportWork, error) {
+func newReportWork(an *analysis, req Request, sealer *keys.Sealer, received time.Time) (*reportWork, error) {
 	key, err := newIdempotentRequest(req.IdempotencyKey, an.report)
 	if err != nil {
 		return nil, err
 	}
 	row, err := newLogRow(an)
-	return &reportWork{analysis: an, sealed: sealer.Seal(req.Body), row: row, key: key}, err
+	w := &reportWork{analysis: an, received: received, sealed: sealer.Seal(req.Body), row: row, key: key}
+	if an.SessionID != "" {
+		w.event = an.callEvent()
+	}
+	return w, err
 }
 
 func (w *reportWork) size() int { return len(w.sealed) + len(w.found.Sanitized.Text) }
@@ -51,6 +60,11 @@ func (w *reportWork) claim(t *transaction) {
 		t.idempotency.claim(w.key)
 	}
 	t.operations.claim(w.operationKey(), w.OperationID == "")
+	t.claims.circuits = append(t.claims.circuits, breaker.Use{Target: w.target()})
+	t.claims.failing = append(t.claims.failing, failingCall{target: w.target(), operation: t.operations[w.operationKey()]})
+	if w.SessionID != "" {
+		t.claims.sessions = append(t.claims.sessions, w.session())
+	}
 }
 
 func (w *reportWork) apply(t *transaction) {
@@ -62,22 +76,26 @@ func (w *reportWork) apply(t *transaction) {
 		return
 	}
 	op := t.operations[w.operationKey()]
-	d := decide(w.analysis, state{operation: op.operation})
+	st := w.observe(t, op.operation)
+	d := decide(w.analysis, st)
 	op.count(w.Tool, d)
 
 	w.outcome = new(w.verdict(d))
 	w.outcome.ID = logID(t.now, len(t.log))
+	if w.outcome.Loop = st.loop; st.circuit.Active {
+		w.outcome.Breaker = &st.circuit
+	}
 	t.log = append(t.log, w)
 	t.idempotency.remember(w.key, w.outcome)
 	if d.action == registry.Escalate {
-		t.escalate(w.escalation(d), &w.outcome.IncidentID)
+		t.escalate(w.escalation(d, st), &w.outcome.IncidentID)
 	}
 	if w.answer.Tripped {
 		t.escalate(w.modelFailure(), nil)
 	}
 }
 
-func (w *reportWork) escalation(d decision) escalation.Escalation {
+func (w *reportWork) escalation(d decision, st state) escalation.Escalation {
 	entry, v := w.entry(), w.outcome
 	e := escalation.Escalation{
 		Tenant: w.Tenant, Tool: w.Tool, Entry: entry.ID, Fingerprint: w.found.Fingerprint,
@@ -88,6 +106,9 @@ func (w *reportWork) escalation(d decision) escalation.Escalation {
 	}
 	if w.advice != nil {
 		e.DraftUserMessage = w.advice.DraftUserMessage
+	}
+	if w.joinsOutage(d, st) {
+		e.Circuit, e.Runbook = st.circuit.ID, "circuit_open"
 	}
 	return e
 }
@@ -101,6 +122,8 @@ func runbookFor(d decision, entry *registry.Entry) string {
 		return "model_failure"
 	case guardIrreversible, guardVerifyFirst:
 		return "verify_first"
+	case ruleLoop:
+		return "five_whys"
 	case ruleRetryCap:
 		return cmp.Or(entry.Runbook, "retry_cap")
 	default:

@@ -12,9 +12,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/loop"
 )
 
 // Options configures a Service. Every member is required.
@@ -22,6 +24,8 @@ type Options struct {
 	Analyzer  *Analyzer
 	Pool      *pgxpool.Pool
 	Incidents *escalation.Service
+	Breakers  *breaker.Service
+	Loops     *loop.Service
 	Sealer    *keys.Sealer
 	// DatabaseTimeout bounds one batch's transaction.
 	DatabaseTimeout time.Duration
@@ -60,7 +64,7 @@ func (s *Service) Interpret(ctx context.Context, by keys.Principal, req Request)
 	if err != nil {
 		return Verdict{}, err
 	}
-	work, err := newReportWork(an, req, s.opts.Sealer)
+	work, err := newReportWork(an, req, s.opts.Sealer, started)
 	if err != nil {
 		return Verdict{}, err
 	}

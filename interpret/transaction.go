@@ -11,8 +11,10 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/postgres"
+	"github.com/recourse-svc/recourse/loop"
 )
 
 const (
@@ -33,10 +35,13 @@ type work interface {
 
 // transaction is the state that one batch reads and changes.
 type transaction struct {
-	// now is the database's time, one for the whole batch.
-	now         time.Time
+	// now is the database's time, one for the whole batch; begun is this replica's at that moment.
+	now, begun  time.Time
+	claims      claims
 	idempotency idempotencyKeys
 	operations  operations
+	sessions    *loop.Set
+	circuits    *breaker.Set
 	log         []*reportWork
 	escalations []escalation.Escalation
 	// incidentIDs has, for each escalation, where its incident's id goes, or nil.
@@ -86,7 +91,7 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 	}
 	defer tx.Rollback(ctx) //nolint:errcheck // a failed rollback closes the connection
 
-	t := &transaction{idempotency: idempotencyKeys{}, operations: operations{}}
+	t := &transaction{begun: time.Now(), idempotency: idempotencyKeys{}, operations: operations{}}
 	for _, w := range batch {
 		w.claim(t)
 	}
@@ -103,11 +108,14 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 		// The commit may have happened, so the batch is never run again.
 		return fmt.Errorf("%w: %w", errUnclear, err)
 	}
+	t.sessions.Committed()
+	t.circuits.Committed()
 	return nil
 }
 
 // load takes its locks in the order that every writer keeps, each kind sorted:
-// idempotency keys, operations, sessions, circuits, and later incidents.
+// idempotency keys, operations, sessions, circuits, and later the sightings of
+// loops and incidents.
 func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	statements := &pgx.Batch{}
 	// The time-outs free the locks of a replica that has frozen or been cut off.
@@ -117,26 +125,43 @@ func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil) })
 	t.idempotency.lock(statements)
 	t.operations.lock(statements)
-	return tx.SendBatch(ctx, statements).Close()
+	t.sessions = s.opts.Loops.Lock(statements, t.claims.sessions)
+	t.circuits = s.opts.Breakers.Lock(statements, s.snapshot(), t.claims.circuits)
+	if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+		return err
+	}
+	return t.readEarlierFallbacks(ctx, tx)
 }
 
 func (s *Service) save(ctx context.Context, tx pgx.Tx, t *transaction) error {
-	if len(t.escalations) > 0 {
-		ids, err := s.opts.Incidents.Raise(ctx, tx, t.now, t.escalations)
-		if err != nil {
-			return err
-		}
-		for i, target := range t.incidentIDs {
-			if target != nil {
-				*target = &ids[i]
-			}
-		}
+	if err := s.raise(ctx, tx, t); err != nil {
+		return err
 	}
 	statements := &pgx.Batch{}
 	t.idempotency.save(statements)
 	t.operations.save(statements, t.now)
+	t.sessions.Save(statements)
+	t.circuits.Save(statements)
 	if err := queueLog(statements, t.log, t.now); err != nil {
 		return err
 	}
 	return tx.SendBatch(ctx, statements).Close()
+}
+
+// raise comes before the log is written, because verdicts hold their incidents' ids.
+func (s *Service) raise(ctx context.Context, tx pgx.Tx, t *transaction) error {
+	t.escalateTrips()
+	if err := t.escalateRecurringLoops(ctx, tx); err != nil {
+		return err
+	}
+	ids, err := s.opts.Incidents.Raise(ctx, tx, t.now, t.escalations)
+	if err != nil {
+		return err
+	}
+	for i, target := range t.incidentIDs {
+		if target != nil {
+			*target = &ids[i]
+		}
+	}
+	return s.opts.Breakers.Follow(ctx, tx, t.circuits, t.now)
 }

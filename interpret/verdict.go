@@ -5,6 +5,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/recourse-svc/recourse/breaker"
+	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -33,8 +35,8 @@ type Verdict struct {
 	Warnings            []string         `json:"warnings"`
 	RegistryVersion     int              `json:"registry_version"`
 	PromptVersion       *string          `json:"prompt_version"`
-	Breaker             *struct{}        `json:"breaker"`
-	Loop                *struct{}        `json:"loop"`
+	Breaker             *breaker.Status  `json:"breaker"`
+	Loop                *loop.Loop       `json:"loop"`
 }
 
 // RetryStrategy says how to retry. It is the zero value unless the action is RETRY.

@@ -2,12 +2,15 @@ package loop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // Options configures a Service. Metrics may be nil.
@@ -22,7 +25,6 @@ type Service struct {
 	pool     *pgxpool.Pool
 	settings Settings
 	trips    *prometheus.CounterVec
-	refusals prometheus.Counter
 	resets   prometheus.Counter
 }
 
@@ -34,9 +36,6 @@ func New(o Options) *Service {
 		trips: metrics.NewCounterVec(prometheus.CounterOpts{
 			Name: "recourse_loop_trips_total", Help: "Loops found, by pattern.",
 		}, []string{"pattern"}),
-		refusals: metrics.NewCounter(prometheus.CounterOpts{
-			Name: "recourse_loop_refusals_total", Help: "Admissions refused because the session is looping on the call.",
-		}),
 		resets: metrics.NewCounter(prometheus.CounterOpts{
 			Name: "recourse_loop_resets_total", Help: "Sessions reset with a note.",
 		}),
@@ -47,30 +46,15 @@ func New(o Options) *Service {
 	return s
 }
 
-// pruneBatch keeps each deletion's locks brief.
-const pruneBatch = 5000
-
-const pruneSessions = `
-	DELETE FROM sessions WHERE (id, tenant) IN (
-		SELECT id, tenant FROM sessions WHERE updated_at < recourse_now() - $1::interval
-		LIMIT $2 FOR UPDATE SKIP LOCKED)`
-
-const pruneSightings = `
-	DELETE FROM loop_sightings WHERE (signature, tenant) IN (
-		SELECT signature, tenant FROM loop_sightings WHERE updated_at < recourse_now() - $1::interval
-		LIMIT $2 FOR UPDATE SKIP LOCKED)`
-
 // Prune deletes the sessions that have been idle for longer than keep, trips
 // included, and the sightings that can no longer add up to a recurrence.
 func (s *Service) Prune(ctx context.Context, keep time.Duration) error {
-	for statement, age := range map[string]time.Duration{pruneSessions: keep, pruneSightings: s.settings.RecurringWindow} {
-		for deleted := int64(pruneBatch); deleted == pruneBatch; {
-			tag, err := s.pool.Exec(ctx, statement, age, pruneBatch)
-			if err != nil {
-				return fmt.Errorf("prune sessions: %w", err)
-			}
-			deleted = tag.RowsAffected()
-		}
+	var now time.Time
+	if err := s.pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
+		return fmt.Errorf("prune sessions: %w", err)
 	}
-	return nil
+	return errors.Join(
+		postgres.DeleteBefore(ctx, s.pool, "loop_sightings", "updated_at", now.Add(-s.settings.RecurringWindow)),
+		postgres.DeleteBefore(ctx, s.pool, "sessions", "updated_at", now.Add(-keep)),
+	)
 }

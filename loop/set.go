@@ -128,13 +128,13 @@ func (s *Set) Committed() {
 
 // Guard holds the trips that block a session's calls.
 type Guard struct {
-	service *Service
-	trips   trips
+	settings Settings
+	trips    trips
 }
 
 // Guard queues the unlocked read that an admission needs.
 func (s *Service) Guard(batch *pgx.Batch, key Key) *Guard {
-	guard := &Guard{service: s}
+	guard := &Guard{settings: s.settings}
 	const read = `SELECT trips FROM sessions WHERE id = $1 AND tenant = $2 AND blocked`
 	batch.Queue(read, key.ID, key.Tenant).Query(func(rows pgx.Rows) error {
 		if rows.Next() {
@@ -146,10 +146,10 @@ func (s *Service) Guard(batch *pgx.Batch, key Key) *Guard {
 }
 
 // Refusal returns the loop that forbids a call, or nil if it may go on.
+// A nil Guard forbids nothing.
 func (g *Guard) Refusal(tool string, arguments json.RawMessage) *Loop {
-	found := g.trips.refusal(tool, arguments, g.service.settings)
-	if found != nil {
-		g.service.refusals.Inc()
+	if g == nil {
+		return nil
 	}
-	return found
+	return g.trips.refusal(tool, arguments, g.settings)
 }

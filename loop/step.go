@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/sanitize"
 )
@@ -115,7 +116,7 @@ type Event struct {
 	throttled bool
 }
 
-// Call is a finished tool call. Arguments and Result are raw.
+// Call is a finished tool call. Arguments and Result are raw; the names are clean.
 type Call struct {
 	Tool      string
 	TurnID    string
@@ -139,7 +140,7 @@ type Call struct {
 func (c Call) Event() Event {
 	s := step{
 		Step: Step{
-			Kind: KindCall, Turn: sanitize.Secrets(c.TurnID), Tool: c.Tool, Failed: c.Failed, LatencyMS: c.Latency.Milliseconds(),
+			Kind: KindCall, Turn: c.TurnID, Tool: c.Tool, Failed: c.Failed, LatencyMS: c.Latency.Milliseconds(),
 			Arguments: preview(c.Arguments), Text: sanitize.Short(oneLine(c.SanitizedResult), previewBytes),
 		},
 		Call:      identify(c.Tool, c.Arguments),
@@ -182,13 +183,13 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // Remark is a step that is not a call, as an agent posts it.
 type Remark struct {
-	Kind   Kind   `json:"kind"`
-	TurnID string `json:"turn_id"`
-	Text   string `json:"text"`
+	Kind   Kind
+	TurnID string
+	Text   string
 	// Label names a correction's kind, or the series that an iteration belongs to.
-	Label string `json:"label"`
+	Label string
 	// Delta is how much an iteration changed, in any unit.
-	Delta *float64 `json:"delta"`
+	Delta *float64
 }
 
 // Event checks the remark and prepares it for Set.Observe.
@@ -197,11 +198,11 @@ func (r Remark) Event() (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	if err := problem.CheckName("turn_id", r.TurnID); err != nil {
+	if err := names.Clean("turn_id", &r.TurnID); err != nil {
 		return Event{}, err
 	}
 	s := step{Step: Step{
-		Kind: kind, Turn: sanitize.Secrets(r.TurnID), Delta: r.Delta,
+		Kind: kind, Turn: r.TurnID, Delta: r.Delta,
 		Text: oneLine(sanitize.Prose(r.Text, textBytes)), Label: oneLine(sanitize.Prose(r.Label, labelBytes)),
 	}}
 	switch {

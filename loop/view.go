@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/sanitize"
@@ -60,7 +61,7 @@ func (s *session) view(key Key, updatedAt time.Time) Session {
 
 // For checks the key, and puts it in the tenant that p acts as.
 func (k Key) For(p keys.Principal) (Key, error) {
-	if err := cmp.Or(p.Require(keys.Caller), problem.CheckName("the session's id", k.ID)); err != nil {
+	if err := cmp.Or(p.Require(keys.Caller), names.Clean("the session's id", &k.ID)); err != nil {
 		return Key{}, err
 	}
 	if k.ID == "" {

@@ -12,6 +12,7 @@ CREATE TABLE sessions (
     PRIMARY KEY (id, tenant)
 ) WITH (fillfactor = 70, toast_tuple_target = 8160);
 
+CREATE INDEX sessions_idle ON sessions (updated_at);
 CREATE INDEX sessions_tripped ON sessions (tripped_at, id, tenant) WHERE tripped_at IS NOT NULL;
 
 -- One row for each kind of loop, so that replicas which see it at once count in turn.
@@ -22,3 +23,5 @@ CREATE TABLE loop_sightings (
     updated_at timestamptz NOT NULL DEFAULT recourse_now(),
     PRIMARY KEY (signature, tenant)
 );
+
+CREATE INDEX loop_sightings_idle ON loop_sightings (updated_at);

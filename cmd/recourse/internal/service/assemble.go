@@ -10,6 +10,7 @@ import (
 
 	"github.com/recourse-svc/recourse/api"
 	"github.com/recourse-svc/recourse/audit"
+	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/config"
 	"github.com/recourse-svc/recourse/internal/jobs"
@@ -17,6 +18,7 @@ import (
 	"github.com/recourse-svc/recourse/internal/model"
 	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/interpret/curate"
+	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/registry/catalog"
 	"github.com/recourse-svc/recourse/sanitize"
@@ -27,9 +29,13 @@ const pruneInterval = time.Minute
 // plan is the sections of the config file, checked.
 type plan struct {
 	escalation escalation.Config
+	loops      loop.Settings
 }
 
 func readPlan(settings *config.Settings) (p plan, err error) {
+	if p.loops, err = loop.ParseSettings(settings.File, settings.Loops); err != nil {
+		return p, err
+	}
 	p.escalation, err = escalation.ParseConfig(settings.File, settings.Destinations, settings.Routes, settings.Getenv)
 	return p, err
 }
@@ -58,11 +64,15 @@ func (s *Service) assemble(ctx context.Context, plan plan, secrets secrets, db d
 	if err != nil {
 		return err
 	}
+	parts.Breakers = breaker.New(breaker.Options{
+		Pool: db.pool, Registry: parts.Registry, Incidents: parts.Incidents, Jobs: queue, Model: advisor, Logger: s.logger, Metrics: metrics,
+	})
+	parts.Loops = loop.New(loop.Options{Pool: db.pool, Settings: plan.loops, Metrics: metrics})
 	parts.Curator = curate.New(curate.Options{Pool: db.pool, Registry: parts.Registry, Model: advisor})
 	parts.Audits = audit.New(audit.Options{Pool: db.pool, Registry: parts.Registry, Model: advisor, Logger: s.logger, Metrics: metrics})
 	parts.Interpreter = interpret.New(interpret.Options{
 		Analyzer: NewAnalyzer(s.settings, parts.Registry.Snapshot, advisor),
-		Pool:     db.pool, Incidents: parts.Incidents, Sealer: secrets.sealer,
+		Pool:     db.pool, Incidents: parts.Incidents, Breakers: parts.Breakers, Loops: parts.Loops, Sealer: secrets.sealer,
 		DatabaseTimeout: s.settings.DatabaseTimeout, MaxWaiting: s.settings.MaxWaiting, Logger: s.logger, Metrics: metrics,
 	})
 	s.onStop(parts.Interpreter.Close)
@@ -78,6 +88,12 @@ func (s *Service) assemble(ctx context.Context, plan plan, secrets secrets, db d
 func (s *Service) schedulePruning(queue *jobs.Queue) {
 	queue.Every("prune_log", pruneInterval, func(ctx context.Context) error {
 		return s.Parts.Interpreter.Prune(ctx, s.settings.LogRetention, s.settings.StateRetention)
+	})
+	queue.Every("prune_circuits", pruneInterval, func(ctx context.Context) error {
+		return s.Parts.Breakers.Prune(ctx, s.settings.LogRetention)
+	})
+	queue.Every("prune_sessions", pruneInterval, func(ctx context.Context) error {
+		return s.Parts.Loops.Prune(ctx, s.settings.StateRetention)
 	})
 	queue.Every("prune_audits", pruneInterval, func(ctx context.Context) error {
 		return s.Parts.Audits.Prune(ctx, s.settings.LogRetention)

@@ -1,0 +1,26 @@
+// Package names prepares the names and ids that clients choose for storage.
+package names
+
+import (
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/sanitize"
+)
+
+// Clean checks a name, which is stored and shown as it is. One that holds a
+// secret is replaced by its digest, which still tells it from others. Every
+// route must clean a name alike, or it would find another's row.
+func Clean(field string, name *string) error {
+	if *name == "" {
+		return nil
+	}
+	if err := problem.CheckName(field, *name); err != nil {
+		return err
+	}
+	if sanitize.Secrets(*name) != *name {
+		*name = fmt.Sprintf("redacted-%.12x", sha256.Sum256([]byte(*name)))
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package interpret
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/breaker"
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/loop"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+// claims names the sessions and circuits that a batch needs.
+type claims struct {
+	sessions []loop.Key
+	circuits []breaker.Use
+	// failing holds, for each report, where its operation's earlier tools are to be found.
+	failing []failingCall
+}
+
+type failingCall struct {
+	target    breaker.Target
+	operation *operationRow
+}
+
+// arrival converts the moment at which a request reached this replica to the
+// database's clock. A report may have waited seconds for the model since.
+func (t *transaction) arrival(received time.Time) time.Time {
+	return t.now.Add(-t.begun.Sub(received)).Truncate(time.Microsecond)
+}
+
+// readEarlierFallbacks reads the circuits that only the loaded operations can
+// name: those of the fallbacks of tools that they tried before. It is seldom needed.
+func (t *transaction) readEarlierFallbacks(ctx context.Context, tx pgx.Tx) error {
+	var targets []breaker.Target
+	for _, call := range t.claims.failing {
+		for _, earlier := range call.operation.tried {
+			if earlier != call.target.Tool {
+				targets = append(targets, call.target.Using(earlier))
+			}
+		}
+	}
+	statements := &pgx.Batch{}
+	if t.circuits.ReadMore(statements, targets); statements.Len() == 0 {
+		return nil
+	}
+	return tx.SendBatch(ctx, statements).Close()
+}
+
+// escalateTrips gives each circuit that opened its incident. A report that
+// joins it in this batch stands for the trip, since it has the user's request.
+func (t *transaction) escalateTrips() {
+	for _, trip := range t.circuits.Escalations() {
+		i := slices.IndexFunc(t.escalations, func(e escalation.Escalation) bool { return e.Circuit == trip.Circuit })
+		if i < 0 {
+			t.escalate(trip, nil)
+			continue
+		}
+		t.escalations[i].Explanation = trip.Explanation + " " + t.escalations[i].Explanation
+	}
+}
+
+func (t *transaction) escalateRecurringLoops(ctx context.Context, tx pgx.Tx) error {
+	recurring, err := t.sessions.Recurrences(ctx, tx)
+	for _, r := range recurring {
+		if r.Tool == "" {
+			r.Tool = conversationTool
+		}
+		t.escalate(escalation.Escalation{
+			Tenant: r.Tenant, Tool: r.Tool, Fingerprint: r.Signature, Reason: escalation.ReasonLoopRecurring,
+			Severity: registry.Medium, Explanation: r.Explanation, SanitizedError: r.Evidence,
+		}, nil)
+	}
+	return err
+}
+
+// conversationTool is the tool that a recurring loop without calls is filed under.
+const conversationTool = "recourse.conversation"
