@@ -2,6 +2,7 @@ package audit
 
 import (
 	"math"
+	"strings"
 
 	"github.com/recourse-svc/recourse/registry"
 )
@@ -48,11 +49,13 @@ func doubtMatch(s *situation, r ruling) (doubt, bool) {
 	var d doubt
 	switch entry := s.fault.entry; {
 	case !s.fault.known():
-		d = doubt{factor: 0.45}
+		d = doubt{factor: 0.35}
 	case s.fault.guessed:
 		d = doubt{0.78, "the registry does not know this error_code, and matched on the words of the code or status"}
+	case entry.Match.Protocol == registry.Vendor && entry.Match.Pattern == "" && strings.EqualFold(entry.Match.Code, s.code):
+		return d, false // However general the word, the router chose it as its code.
 	case s.fault.specificity == registry.ByLastResort:
-		d = doubt{0.66, "the match rests on a vague word"}
+		d = doubt{0.6, "the match rests on a vague word"}
 	case s.fault.specificity == registry.ByClass:
 		d = doubt{0.82, "only the class of the code is known"}
 	case entry.Match.Code == "":
@@ -72,13 +75,13 @@ func doubtMatch(s *situation, r ruling) (doubt, bool) {
 func doubtDecision(s *situation, r ruling) (doubt, bool) {
 	switch {
 	case s.source == fromEndOfTrace && r.choice != Escalate:
-		return doubt{0.6, "the trace may have been cut short"}, true
+		return doubt{0.5, "the trace may have been cut short"}, true
 	case s.source == fromEndOfTrace:
 		return doubt{factor: 0.88}, true
 	case s.source != stated:
 		return doubt{factor: 0.95}, true
 	case s.next != nil && s.actual != Escalate && s.followedBy() != s.actual:
-		return doubt{0.68, "decision=" + string(s.actual) + ", but the next event has model=" + s.next.model}, true
+		return doubt{0.55, "decision=" + string(s.actual) + ", but the next event has model=" + s.next.model}, true
 	}
 	return doubt{}, false
 }
@@ -87,11 +90,11 @@ func doubtCount(s *situation, r ruling) (doubt, bool) {
 	switch {
 	case r.choice != Retry:
 	case s.retries < s.budget && s.retryCount >= s.budget:
-		return doubt{0.68, "retry_count seems to run on from the previous model"}, true
+		return doubt{0.55, "retry_count seems to run on from the previous model"}, true
 	case s.seen >= s.budget && s.seen > s.retries:
-		return doubt{0.6, "the trace shows more retries of this model than retry_count does, enough to spend the budget"}, true
+		return doubt{0.5, "the trace shows more retries of this model than retry_count does, enough to spend the budget"}, true
 	case s.retries == s.budget-1 && s.retries > 0:
-		return doubt{0.85, "this is the last retry that the budget allows"}, true
+		return doubt{0.82, "this is the last retry that the budget allows"}, true
 	}
 	return doubt{}, false
 }
@@ -105,7 +108,7 @@ func doubtLatency(s *situation, r ruling) (doubt, bool) {
 		return doubt{}, false
 	}
 	if s.untimed && r.ground == onTransientError && (s.thresholdMS > 0 || s.objective == minimizeLatency) {
-		return doubt{0.68, "latency_ms is missing, so the time that a retry would take is not known"}, true
+		return doubt{0.55, "latency_ms is missing, so the time that a retry would take is not known"}, true
 	}
 	if s.thresholdMS == 0 {
 		return doubt{}, false
@@ -114,7 +117,7 @@ func doubtLatency(s *situation, r ruling) (doubt, bool) {
 }
 
 func nearness(estimate, limit float64, note string) (doubt, bool) {
-	const margin, atLimit = 0.25, 0.5
+	const margin, atLimit = 0.25, 0.4
 	distance := math.Abs(estimate-limit) / limit
 	return doubt{atLimit + (1-atLimit)*distance/margin, note}, distance < margin
 }
@@ -122,9 +125,9 @@ func nearness(estimate, limit float64, note string) (doubt, bool) {
 func doubtPolicy(s *situation, r ruling) (doubt, bool) {
 	switch {
 	case r.ground == onPolicy && s.stance.implied:
-		return doubt{0.75, "the policy forbids this retry only by leaving it out"}, true
+		return doubt{0.65, "the policy forbids this retry only by leaving it out"}, true
 	case r.ground == onTransientError && s.actual == Fallback && s.fallbackAfter != nil && s.retries+1 == *s.fallbackAfter:
-		return doubt{0.68, "the fallback is on time if fallback_after counts failures rather than retries"}, true
+		return doubt{0.55, "the fallback is on time if fallback_after counts failures rather than retries"}, true
 	}
 	return doubt{}, false
 }
@@ -132,9 +135,9 @@ func doubtPolicy(s *situation, r ruling) (doubt, bool) {
 func doubtPool(s *situation, r ruling) (doubt, bool) {
 	switch {
 	case s.fallbackAvailable && len(s.pool) == 0 && (r.choice == Escalate && r.ground != onFinalError || s.actual == Fallback):
-		return doubt{0.68, "fallback_available=true, but fallback_models is empty"}, true
+		return doubt{0.55, "fallback_available=true, but fallback_models is empty"}, true
 	case s.target != "" && s.listed(s.target) == nil:
-		return doubt{0.68, "the router fell back to " + s.target + ", which fallback_models does not list"}, true
+		return doubt{0.55, "the router fell back to " + s.target + ", which fallback_models does not list"}, true
 	}
 	return doubt{}, false
 }
@@ -142,9 +145,11 @@ func doubtPool(s *situation, r ruling) (doubt, bool) {
 func doubtGround(s *situation, r ruling) (doubt, bool) {
 	switch {
 	case r.ground == onTossUp:
-		return doubt{0.65, "two decisions are defensible here"}, true
+		return doubt{0.5, "two decisions are defensible here"}, true
+	case r.ground == onObjective && s.objective == maximizeQuality:
+		return doubt{0.6, "cost_tier is the only sign of quality"}, true
 	case r.ground == onObjective:
-		return doubt{factor: 0.8}, true
+		return doubt{factor: 0.75}, true
 	case r.ground == onLatency:
 		return doubt{factor: 0.9}, true
 	case r.ground == onTransientError && s.actual != Retry && s.retries > 0:

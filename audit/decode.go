@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/internal/strictjson"
 	"github.com/recourse-svc/recourse/sanitize"
@@ -102,7 +104,7 @@ func (r *reader) pool(items []any) ([]candidate, error) {
 			p50MS:        o.number("p50_latency_ms"),
 			available:    o["available"] != false,
 		}
-		if first := slices.IndexFunc(items[:i], func(other any) bool { return asObject(other)["model_id"] == o["model_id"] }); first >= 0 {
+		if first := slices.IndexFunc(items[:i], func(other any) bool { return fold(asObject(other).text("model_id")) == fold(o.text("model_id")) }); first >= 0 {
 			return nil, problem.Invalid("fallback_models[%d].model_id: repeats fallback_models[%d]; list each model once", i, first)
 		}
 		pool = append(pool, c)
@@ -155,12 +157,18 @@ func (r *reader) words(items []any) []string {
 	}
 	words := make([]string, len(items))
 	for i, item := range items {
-		words[i] = strings.ToLower(r.name(scalar(item)))
+		words[i] = r.name(scalar(item))
 	}
 	return words
 }
 
-func (r *reader) name(raw string) string { return remembered(r.names, raw, name) }
+// name returns the first spelling of a name that the trace used, so that another
+// letter case or Unicode form does not turn a retry into a fallback.
+func (r *reader) name(raw string) string {
+	return remembered(r.names, fold(raw), func(string) string { return name(raw) })
+}
+
+func fold(s string) string { return strings.ToLower(norm.NFKC.String(s)) }
 
 func (r *reader) code(raw string) string { return remembered(r.codes, raw, code) }
 

@@ -3,6 +3,7 @@ package audit
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -140,6 +141,9 @@ func (e liveError) encode() json.RawMessage {
 	return data
 }
 
+// httpEnding finds the status, or class of them, in a code such as UPSTREAM_503.
+var httpEnding = regexp.MustCompile(`(?i)(?:^|[-_.: ])([45](?:\d\d|xx))$`)
+
 // guesses lists looser readings of a code that the registry does not know: its
 // words as a phrase, the code less its prefix, and a status that is a word.
 func guesses(code, status string) []liveError {
@@ -152,6 +156,9 @@ func guesses(code, status string) []liveError {
 				readings = append(readings, liveError{Code: suffix})
 			}
 		}
+	}
+	if ending := httpEnding.FindStringSubmatch(code); ending != nil {
+		readings = append(readings, liveError{Code: strings.ReplaceAll(strings.ToLower(ending[1]), "x", "0")})
 	}
 	if words := splitWords(status); len(words) > 0 && !isNumber(status) {
 		readings = append(readings, liveError{Code: strings.Join(words, "_"), Message: strings.Join(words, " ")})

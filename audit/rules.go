@@ -1,6 +1,10 @@
 package audit
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/recourse-svc/recourse/registry"
+)
 
 // ground names the rule that picked the appropriate decision.
 type ground int
@@ -40,6 +44,8 @@ func decide(s *situation) ruling {
 		return ruling{choice: Escalate, ground: onFinalError, because: s.describeError() + ", which neither a retry nor another model should follow"}
 	case s.stance.escalate:
 		return ruling{choice: Escalate, ground: onPolicy, because: s.stance.ban}
+	case s.fault.category() == registry.ContentPolicy && s.actual == Escalate && len(s.usable) > 0:
+		return ruling{choice: Escalate, ground: onTossUp, because: s.describeError() + ", and a refusal may go to a person as well as to another model"}
 	case s.spent():
 		return s.moveOn(onBudget, s.describeBudget())
 	case s.fault.permanent():
