@@ -62,8 +62,8 @@ type Examples struct {
 
 // Priorities at which an entry's standing changes.
 const (
-	// PlainPriority and below: a phrase stands back for a code of its own
-	// category, to which it adds nothing.
+	// PlainPriority and below: a phrase that names no code stands back for a
+	// code of its own category, to which it adds nothing.
 	PlainPriority = -50
 	// LastResortPriority and below: the entry serves only when no other matches.
 	LastResortPriority = -100

@@ -233,7 +233,7 @@ func (s *search) restatedCode(r *rule) *rule {
 			return stated.rule
 		}
 	}
-	if r.Priority > PlainPriority {
+	if r.Priority > PlainPriority || r.Match.Code != "" {
 		return nil
 	}
 	agrees := func(other *rule) bool {

@@ -183,6 +183,7 @@ func TestAPhraseStandsBackForTheCodeItRestates(t *testing.T) {
 		matchEntry("429", Match{Protocol: HTTP, Code: "429"}, withCategory(RateLimit), withAction(Fallback), withPriority(-30)),
 		matchEntry("403", Match{Protocol: HTTP, Code: "403"}, withCategory(Permission), withPriority(-30)),
 		matchEntry("rate", Match{Pattern: "rate limit"}, withCategory(RateLimit), withPriority(PlainPriority)),
+		matchEntry("429-burst", Match{Protocol: HTTP, Code: "429", Pattern: "burst"}, withCategory(RateLimit), withPriority(-90)),
 		matchEntry("23505", Match{Protocol: SQLState, Code: "23505"}, withPriority(-30)),
 		matchEntry("duplicate", Match{Pattern: "duplicate key"}, withPriority(-30), func(e *Entry) { e.Implies = "sqlstate:23505" }),
 	}
@@ -190,6 +191,7 @@ func TestAPhraseStandsBackForTheCodeItRestates(t *testing.T) {
 	runMatchCases(t, checkedSnapshot(t, builtIn...), []matchCase{
 		{"the same category, though edited", throttle, "429"},
 		{"another category", Query{Text: "rate limit", Codes: queryCodes{HTTP: {"403"}}}, "rate"},
+		{"a refinement of the code", Query{Text: "burst", Codes: queryCodes{HTTP: {"429"}}}, "429-burst"},
 		{"the implied code", Query{Text: "duplicate key", Codes: queryCodes{SQLState: {"23505"}}}, "23505"},
 		{"no code", Query{Text: "duplicate key"}, "duplicate"},
 	})

@@ -19,6 +19,7 @@ var driverPrefixes = []string{
 	"mysql", "pymysql", "aiomysql", "mariadb", "sqlite", "sqlalchemy", "sqlclient", "sqlexception", "sqlserver",
 	"sqlstate", "sqlx", "mssql", "pymssql", "pyodbc", "odbc", "jdbc", "hikari", "prisma", "sequelize", "knex", "typeorm",
 	"activerecord", "pdoexception", "oracledb", "ioredis", "jedis", "mongo", "pymongo", "cassandra", "clickhouse",
+	"replyerror",
 }
 
 var driversByStart = func() map[string][]string {
@@ -41,7 +42,9 @@ func namesDatabase(w *word) bool {
 	case "pq", "pg":
 		return strings.HasPrefix(w.rest, ":")
 	case "database", "db":
-		return w.prev == "to" || w.prev2 == "to" || w.prev == "django" || hasAnyPrefix(w.rest, "=", " server", " system", " connection", " error")
+		return w.prev == "to" || w.prev2 == "to" || w.prev == "django" || hasAnyPrefix(w.rest, "=", " server", " system", " connection", " error", ".windows.net")
+	case "rds":
+		return strings.HasPrefix(w.rest, ".amazonaws.com") && w.gap == "."
 	case "sql":
 		return hasAnyPrefix(w.rest, " Server", ": ") || w.prev == "java"
 	}

@@ -252,6 +252,9 @@ func (e *evidence) readBareValue(value string) {
 			e.exit.add(value)
 			return
 		}
+		if value == "Aborted" { // a shell's or a client's word, not gRPC's conflict
+			return
+		}
 		e.readCode(member{key: "code", value: value, own: true})
 		if len(e.vendor) == 1 && !isCodeShaped(value) && !isDigits(value) {
 			e.vendor[0].strength = looseWord
@@ -277,7 +280,7 @@ func (e *evidence) readBareMessage(message string) {
 		return
 	}
 	// connect-go prints "unavailable: …".
-	if name, ok := registry.GRPCName(word); ok && !isDigit(word[0]) && rest != "" && name != "OK" {
+	if name, ok := registry.GRPCName(word); ok && word[0] >= 'a' && rest != "" && name != "OK" && name != "UNKNOWN" {
 		e.maybeGRPC.add(name)
 	}
 	if !isCodeShaped(word) {

@@ -150,7 +150,7 @@ func isMailStatus(after string) bool {
 func standsAsStatus(w *word, after string) bool {
 	next := leadingWord(after)
 	switch {
-	case namesError(w.prev), w.afterURL, next == "error", next == "response":
+	case namesError(w.prev), w.prev == "occurred", w.afterURL, next == "error", next == "response":
 		return true
 	case replyLeads[w.prev], replyLeads[w.prev2] && (w.prev == "with" || w.prev == "a"):
 		return w.prev == "code" || w.prev == "details" || next == "" || isUpper(next[0]) || next == "from" || next == "for" || next == "instead"
@@ -169,6 +169,9 @@ func standsAsStatus(w *word, after string) bool {
 func isVendorNumber(w *word) bool {
 	if len(w.text) < 3 || len(w.text) > 8 {
 		return false
+	}
+	if w.prev2 == "sqlstate" && w.gap == "] [" { // PDO
+		return true
 	}
 	return namesError(w.prev) || w.prev == "msg" || w.prev == "code" || (w.prev == "number" && w.prev2 == "error") ||
 		(strings.HasSuffix(w.gap, "(") && hasAnyPrefix(w.rest, `, "`, ", '", ", b"))

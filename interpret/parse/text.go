@@ -210,7 +210,7 @@ func (e *evidence) readGRPCWord(w *word, capitals bool) {
 		e.grpc.add(name)
 	case strings.HasSuffix(w.gap, "[") && strings.HasPrefix(w.rest, "] ") && w.prev2 == "" && strings.Contains(w.text, "_"):
 		e.maybeGRPC.add(name) // Connect's "[already_exists] …"
-	case capitals && (strings.Contains(w.text, "_") || strings.HasPrefix(w.rest, ":")):
+	case capitals && name != "UNKNOWN" && (strings.Contains(w.text, "_") || strings.HasPrefix(w.rest, ":")):
 		e.maybeGRPC.add(name)
 	}
 }

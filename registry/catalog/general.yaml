@@ -6,15 +6,17 @@
   patterns:
     - '(invalid|incorrect|wrong|bad|missing|expired|revoked|malformed|unknown|no)( or \w+)? (x-)?(api[ _-]?(key|token)|(access|auth|bearer|refresh|oauth2?|session|security|authentication|authorization) (token|key|header)|credentials?|auth credentials|authentication|jwt|client secret|subscription key)\b'
     - '\b(api[ _-]?(key|token)|(access|auth|bearer|refresh|oauth2?|session|security|sso|id) token|credentials?|jwt|subscription key|client secret)s?\b[^\n:]{0,40}\b(invalid|not valid|incorrect|expired|revoked|disabled|deactivated|leaked|suspended|rejected|missing|not (found|set|provided|configured)|must be set|is required|already been used)\b'
-    - '(^|[.:"] ?|\b(your|the|provided) )token (has |is |was )?(been )?(expired|revoked)'
-    - '(authentication|authorization header|login|logon|sign-in) (has |is )?(failed|fails|failure|required|unsuccessful)'
+    - '(^|[.:"] ?|\b(your|the|provided) )token\b.{0,15}\b(expired|revoked)'
+    - '\b(invalid|incorrect)\b.{0,15}\bapi[ _-]?key|(pass|provide|use|supply) a valid api key|unregistered callers'
+    - '\w_API_KEY\b.{0,30}\b(not (set|found|defined)|missing|empty|required|must be set)'
+    - 'missing bearer|invalid proxy server token'
+    - '(authentication|authorization header|login|logon|sign-in)\b.{0,8}\b(failed|fails|failure|required|unsuccessful)'
     - '(failed|unable) to (authenticate|log ?in|refresh (the )?(\w+ )?token)'
     - '(could not|couldn.t|cannot|unable to) (authenticate|resolve authentication|(locate|load|find|determine|automatically determine)( the)?( default)? credentials)'
     - '(not|must be) (authenticated|logged in)\b'
     - 'requires authentication|reauthentication (is )?(needed|required)'
     - '(didn.t|did not|must|need to) provide (an|your) api key'
     - '(invalid|incorrect|wrong) (username|user name|login) (or|and) password'
-    - '(log|sign) ?in again'
     - '令牌(无效|已过期)|无效的令牌|身份验证失败'
   unless: ['rate limit', 'timed out', 'temporar']
   meaning: The credentials are missing, wrong, expired or revoked.
@@ -31,6 +33,7 @@
   codes:
     invalid_grant: The refresh token or authorization code is wrong, expired or revoked.
     invalid_client: The OAuth client's id or secret was not accepted.
+    invalid_token: The access token is wrong, expired or revoked.
     unauthorized_client: The OAuth client may not use this way of signing in.
 
 - id: oauth
@@ -43,6 +46,7 @@
 - id: general.account_disabled
   patterns:
     - '\b(account|organi[sz]ation|workspace|project|consumer)\b[^\n:.]{0,40}\b(been|is|was) (disabled|suspended|deactivated|banned|terminated)'
+    - '\b(account|organi[sz]ation)\b.{0,10}\b(suspended|deactivated|banned)'
     - 'access (was|has been) terminated'
   unless: ['temporar']
   meaning: The account has been suspended or closed.
@@ -79,14 +83,14 @@
   patterns:
     - '(content|safety|moderation) (management |filtering |moderation )?(polic(y|ies)|filter|system|guidelines|checker)'
     - '(violat\w+|against|breach\w*)\b.{0,40}\b(usage|use|acceptable use) (polic|guideline)'
-    - '(blocked|filtered|flagged|rejected|stopped)\b.{0,30}\b(safety|moderation|guardrail|recitation|prohibited|harmful|inappropriate|responsible ai)'
+    - '(blocked|filtered|flagged|rejected|stopped|declined|refused)\b.{0,30}\b(safety|moderation|guardrail|recitation|prohibited|harmful|inappropriate|responsible ai)'
     - '(prompt|input|content|request|output|response|message) (was|has been|is) flagged'
     - '(candidate|response|prompt) was blocked'
     - '(?-i)[bB]locked due to [A-Z_]{4,}'
     - '(finish|stop|block)_?reason\W{1,6}(\w+\.)?(safety|recitation|refusal|blocklist|spii|content_filter)'
     - 'block_?reason\W{1,6}(\w+\.)?other'
     - '(inappropriate|unsafe|nsfw|prohibited|sensitive) content'
-    - 'content exists risk'
+    - 'content exists risk|content moderation'
     - '(violated|blocked by) .{0,15}guardrail'
     - '敏感内容'
   unless: ['filter(ing)? (system |service )?(is )?(down|unavailable|timed out)']
@@ -113,14 +117,14 @@
   patterns:
     - '\boverloaded\b'
     - '\b(at|over|out of|insufficient|no|not enough) (full |max(imum)? )?capacity'
-    - 'capacity (temporarily |has been )?(exceeded|reached|constraints|unavailable)'
+    - '\bcapacity\b.{0,13}\b(exceeded|reached|constraints|unavailable)'
     - '(high|heavy|peak|unusual|excessive) (demand|load|traffic)'
     - '\b(server|service|system|model|engine|backend|upstream|servers|workers|slots) (is |are )?(currently |temporarily |too |very |all )*busy\b'
     - '(temporarily|currently|momentarily) (unavailable|not available|unable to)'
     - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
     - '(under(going)?|down for|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
-  unless: ['overloaded (function|method|operator)']
+  unless: ['overloaded (function|method|operator)', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
@@ -145,6 +149,7 @@
   patterns:
     - 'server had an error|error occurred\b.{0,10}\bwhile processing'
     - '(bedrock|service|server) is unable to process'
+    - 'due to an internal (server )?error|experiencing (technical )?(issues|problems|difficulties|an outage)'
     - '(unexpected|internal|unknown) (server |service )?(error|failure|problem).*\b(try|retry)\b.{0,25}\b(again|later|request)'
     - 'something went wrong.*\b(try again|retry)'
     - '\b(temporary|transient) (error|failure|problem|issue|outage)'
@@ -187,8 +192,9 @@
     - '\b(does not|doesn.t|do not|don.t) support\b'
     - '\b(is|are)( currently)?( not|n.t)( currently| yet)? supported'
     - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content type|image|file (type|format))s?\b'
-    - 'requires (the )?--[a-z]'
+    - '\bcannot use \w+ with\b'
     - 'extra (inputs|fields) (are )?not permitted'
+  unless: ['<html|browser']
   meaning: The request uses a parameter or feature that the other end does not have.
   category: invalid_request
   remedy: Leave out or replace the parameter or feature that the error names.
@@ -199,11 +205,13 @@
   priority: -60
   patterns:
     - '(improperly formed|malformed|invalid) (input )?request\b'
+    - '\binvalid (tool|function|json schema|schema|message|role|prompt|content|input)s?\b'
+    - 'illegal base64|image: unknown format|(failed|unable) to (decode|load|process)( input)? image'
     - '(missing|without) (a |the )?required (parameter|argument|field|property|key)'
     - '(input|request|argument|parameter)s? validation (error|failed)'
     - '\d validation errors? for\b|field required|missing field'
     - 'deserialize the (json|request) body|cannot unmarshal .{0,40}request'
-    - '(could not|couldn.t|unable to|failed to) parse (the )?(json body|request)'
+    - '(could not|couldn.t|unable to|failed to) parse (the )?(json body|request)|request body is not valid'
   unless: ['(response|output|completion)\w*\b.{0,20}\b(validation|missing field)', 'validation errors? for \w*(response|output|completion)', 'OutputParser|decoding response']
   meaning: The request is not in the form that the other end expects.
   category: invalid_request
@@ -219,9 +227,9 @@
     - '(cancell?ed|aborted|interrupted) by (the )?(user|caller)'
     - 'context cancell?ed'
     - 'signal is aborted'
-    - '(^|: )request (aborted|cancell?ed)\.?$'
+    - '(^|: )(request )?(aborted|cancell?ed)\.?$'
     - '(?-i)\b(AbortError|APIUserAbortError|Cancell?edError|CancellationException|OperationCanceledException|KeyboardInterrupt|ERR_CANCELED|ABORT_ERR)\b'
-  unless: ['timed[ -]?out', 'timeout(error|exception)?\b([^:=]|$)', 'timeouterror', 'deadline', 'connection (reset|closed|aborted)']
+  unless: ['timed[ -]?out', 'timeout(error|exception)?\b([^:=]|$)', 'timeouterror', 'deadline', 'connection (reset|closed|aborted)', 'error: aborted', '^aborted$']
   meaning: The caller cancelled the call.
   category: cancelled
   match: ['AbortError: This operation was aborted', 'Post "https://example.com": context canceled', 'The user aborted a request.']
@@ -251,13 +259,26 @@
   protocol: http
   codes: [400, 403, 405, 409, 412, 422, 424]
   priority: -90
-  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|in a (few|moment|bit|while|little))']
+  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|in a (few|moment|bit|while|little))', 'should-retry\W{1,4}true', 'time(d )?out\b.{0,40}\btry again']
   unless: ['(fix|correct|check|verify|enable|upgrade|contact|ensure|make sure)', 'invalid']
   meaning: The service turned the request away for now and asks for it again later.
   category: overloaded
   base_delay_ms: 5000
   match: ['{"status": 400, "body": "The export is not ready. Please try again later."}']
   no_match: ['Fix the address and try again later']
+
+- id: http.{code}.passing
+  protocol: http
+  codes: [409]
+  priority: -85
+  patterns: ['\b(try|retry)( \w+){0,2} again\b|please retry', '\b(locked|busy|contention|concurrent(ly)?|in[ -]progress)\b']
+  unless: ['already (exists?|in use|taken)', '(and|then) (try again|retry)', 'again with\b']
+  meaning: The request clashed with another that will soon be done.
+  category: conflict
+  action: RETRY
+  rejected: true
+  match: ['{"status": 409, "body": "The page is locked by another save"}']
+  no_match: ['That name already exists, please try again']
 
 - id: http.{code}.invalid_request
   protocol: http

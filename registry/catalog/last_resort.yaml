@@ -3,7 +3,7 @@
 
 - id: words.unauthorized
   rank: generic
-  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error']
+  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error', '(log|sign) ?in again', 'session (has )?expired']
   unless: ['unauthori[sz]ed (to|operation|action|access)']
   meaning: The credentials were not accepted.
   category: auth
@@ -53,6 +53,7 @@
     - '(^|[^\w.-])time-?out($|[^\w=:''"-]|: [a-z]{2,} )'
     - '[a-z]Timeout(Error|Exception|Expired)?\b($|[^=:''"]|: [a-z]{2,} )'
     - '(took|taking) (too long|longer than)'
+    - '(no (response|reply)|did not respond|not responding)\b'
   unless: ['invalid \w*timeout', 'timeout\b(?s:.{0,20})\b(must|should) be']
   meaning: Something did not finish in the time allowed.
   category: timeout
@@ -71,7 +72,8 @@
 
 - id: words.not_found
   rank: vague
-  patterns: ['\bnot found\b', '(does not|doesn.t|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found']
+  patterns: ['\bnot found\b', '(does not|doesn.t|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
+             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b']
   meaning: Something that the call names does not exist.
   category: not_found
   rejected: false
@@ -88,6 +90,7 @@
     - '\b(cannot|can.t|may not) be (empty|null|blank|negative)'
     - '\bexceeds (the )?(max|allowed|limit)'
     - 'out of (range|bounds)|not (supported|implemented)|too (long|short|large|small|many)\b'
+    - '\bexpected\b.{1,40}\b(received|got|found)\b|\bonly\b.{1,40}\b(allowed|supported|permitted)|cannot query field'
   meaning: Something in the call is not acceptable.
   category: invalid_request
   rejected: false
@@ -107,6 +110,22 @@
   match: ["TypeError: Cannot read properties of undefined (reading 'id')"]
   no_match: ['TypeError: fetch failed']
 
+- id: words.retryable
+  priority: -180
+  patterns: ['(^|[\s."''{])(is_?)?(retry?able|retriable|transient)\W{1,4}true']
+  meaning: The error marks itself as worth retrying.
+  category: server
+  match: ['{"retryable": true, "message": "the shard is moving"}']
+  no_match: ['retryable: false']
+
+- id: words.disconnected
+  priority: -218
+  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b']
+  meaning: The connection to the service is gone.
+  category: network
+  match: ['Not connected']
+  no_match: ['connection settings saved']
+
 - id: words.try_again
   priority: -220
   patterns: ['(try|retry)( your request| the (request|operation))? again\b', 'please retry', '\btemporar(y|ily)\b']
@@ -118,7 +137,7 @@
 
 - id: words.server_error
   priority: -230
-  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are) unavailable\b']
+  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are|providers?|models?|servers?)\b.{0,6}\bunavailable\b']
   meaning: The service reports a fault of its own, with no detail.
   category: server
   match: ['Internal Server Error']
@@ -143,7 +162,7 @@
    codes: [PAYMENT_REQUIRED]}
 - {id: code, protocol: vendor, rank: generic, category: invalid_request, meaning: The service found the request invalid.,
    codes: [invalid_request_error, INVALID_REQUEST, InvalidRequestException, BAD_REQUEST, BadRequestError, VALIDATION_ERROR, UnprocessableEntityError,
-           INVALID_INPUT, INVALID_PARAMS, not_supported_error, NotImplementedError]}
+           INVALID_INPUT, INVALID_PARAMS, BAD_USER_INPUT, GRAPHQL_VALIDATION_FAILED, GRAPHQL_PARSE_FAILED, not_supported_error, NotImplementedError]}
 - {id: code, protocol: vendor, rank: generic, category: not_found, meaning: Something that the call names does not exist.,
    codes: [not_found_error]}
 - {id: code, protocol: vendor, priority: -310, category: invalid_request, rejected: false, meaning: The tool's code rejected a value.,

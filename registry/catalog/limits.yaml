@@ -40,9 +40,9 @@
 - id: limit.no_credit
   priority: -7
   patterns:
-    - 'insufficient (account |wallet |credit |prepaid )?(balance|credits?)'
+    - 'insufficient\b.{0,12}\b(balance|credits?)\b'
     - '\b(balance|credits?)\b.{0,20}\b(too low|insufficient|not enough|exhausted|depleted|used up|ran out|run out)'
-    - '(out of|not enough|no remaining|no usable|no more|requires more|used all( of)?( your| available)?|purchase( more)?|buy more|add more) credits'
+    - '(out of|not enough|no remaining|no usable|no more|requires more|used all( of)?( your| available)?|purchase( more)?|buy more|add more)\b.{0,10}\bcredits'
     - '(have|has) (any|no) credits'
     - 'out of (funds|extra usage)'
     - 'exhausted (your )?balance'
@@ -70,8 +70,8 @@
 - id: limit.long_window
   priority: -8
   patterns:
-    - '(?s)(limit|quota|exceed|exhaust|too many|reached).*per[ _-]?(day|week|month)'
-    - 'per[ _-]?(day|week|month).*(limit|quota|exceed|exhaust|reached)'
+    - '(?s)(limit|quota|exceed|exhaust|too many|reached).*per([ _]?(day|week|month)|-(day|week|month)($|[^:''"-]|[''"][^:]))'
+    - 'per[ _]?(day|week|month).*(limit|quota|exceed|exhaust|reached)'
     - '(^|[^-])\b(daily|weekly|monthly|annual|lifetime|24[ -]hour|\d-hour)\b[^\n:]{0,40}(limit|quota|allowance|cap\b|credits|usage)'
     - '(limit|quota|allowance)\b.{0,40}\b(for (today|the day|this month|the month)|this (billing )?(month|cycle|period))'
     - '(try again|resets?|come back) (tomorrow|next (day|week|month)|at midnight)'
@@ -109,6 +109,7 @@
     - '(reached|hit|exceeded|over)\b.{0,40}\busage (limit|cap)'
     - 'usage (limit|cap)s?\b.{0,20}\b(reached|exceeded|hit)'
     - '\b(plan|tier|trial)\b.{0,15}\b(limit|quota|allowance)\b.{0,15}\b(reached|exceeded|exhausted)'
+    - '\bfree (tier|quota|credits|allowance)\b.{0,30}\b(exhausted|used up)'
     - '(reached|exceeded|used up)\b.{0,20}\b(plan.s|free|trial)\b.{0,20}\b(limit|quota|allowance)'
     - 'key limit exceeded'
     - 'exhausted your (\w+ )?(capacity|quota|allowance)'
@@ -117,6 +118,17 @@
   category: quota
   match: ['429 You have hit your usage limit. Upgrade to go on.', 'job failed: You exceeded your current quota']
   no_match: ['Usage limit exceeded: 60 requests per minute']
+
+- id: http.{code}.account
+  protocol: http
+  codes: [429]
+  priority: -28
+  patterns: ['\b(billing|balance|credits|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b']
+  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)']
+  meaning: The reply is about the account's money or plan and names no wait, so it is not a throttle.
+  category: quota
+  match: ['429 This model is for paid plans; check your billing']
+  no_match: ['429 Rate limit reached. Add a payment method to raise it.']
 
 - id: limit.quota
   rank: plain
@@ -135,14 +147,15 @@
   patterns:
     - 'rate limit'
     - '(^|[\s"''(\[])rate[_-]?limit($|ed|ing|s? (has|was|is|exceed|reach|hit|error|of))'
-    - 'too many (concurrent |simultaneous |parallel |api |pending )?(requests|calls)'
+    - 'too many\b.{0,15}\b(requests|calls)\b'
     - '\bthrottl(ed|ing)\b'
     - '(^|[^.])\bslow down\b'
     - '\brate (exceeded|is (too )?(large|high)|increased too)'
     - '(requests?|tokens?|queries|calls?|operations)[ _-]per[ _-](min|sec|hour)'
     - '\b(RPM|TPM|QPS|concurrency|parallel request|concurrent requests?) limit'
     - '(requests?|sending|calling|called)\b.{0,25}\btoo (fast|quickly|frequent|often)'
-    - 'too many tokens\b.{0,15}\bwait'
+    - 'too many\b.{0,15}\btokens\b.{0,15}\bwait'
+    - '(limit|exceeded)\b.{0,30}\bper (minute|second)|exceeded (your |the )?rate-limit|temporarily (blocked|limiting)|too much concurrency'
     - 'resource (has been |is )?exhausted'
     - '请求过于频繁|速率限制|并发数过高'
   unless: ['resource exhausted: OOM', 'larger than max']
@@ -155,7 +168,7 @@
   priority: -15
   patterns:
     - 'context[ _](length|window|size|limit)\b.{0,40}\b(exceed|is (only )?\d|of (only )?\d|full|overflow|reached|too)'
-    - '(exceed(s|ed|ing)?|longer than|greater than|larger than|too (long|large) for|overflows?|beyond|fit in|ran out of room)\b.{0,50}\bcontext[ _](length|window|size|limit)'
+    - '(exceed(s|ed|ing)?|longer than|greater than|larger than|too (long|large) for|overflows?|beyond|fit in|ran out of room)\b.{0,50}\bcontext([ _](length|window|size|limit)|\.?$)'
     - 'max(imum)?[ _](context|prompt|model|sequence|input)[ _](len|size|window|limit|token)'
     - '(prompt|input|conversation|context)s?\b.{0,12}\btoo (long|large)'
     - '(token count|number of (input )?tokens|(input|prompt|total) (tokens|length))\b.{0,50}\b(exceed|too (large|long|high)|must be <)'
@@ -167,7 +180,7 @@
     - 'context (overflow|size has been exceeded)'
     - 'must have less than \d+ tokens'
     - '上下文长度|超过最大长度'
-  unless: ['per[ _-]?min', 'rate limit', '\bTPM\b']
+  unless: ['per[ _-]?min', 'rate limit', '\bTPM\b', 'throttl', 'please wait']
   meaning: The input and the output asked for do not fit in the model's context window.
   category: context_length
   match:
@@ -207,7 +220,7 @@
   category: rate_limit
   meaning: Calls are being sent faster than the service allows.
   codes: [rate_limit_reached, rate_limit_reached_error, too_many_requests_error, request_limit_reached, concurrency_limit_exceeded,
-          throttling_error, limit_requests, tokens_per_min_exceeded, token_quota_exceeded, request_quota_exceeded]
+          throttling_error, limit_requests, tokens_per_min_exceeded, token_quota_exceeded, request_quota_exceeded, OVER_QUERY_LIMIT]
 
 - id: limit
   protocol: vendor

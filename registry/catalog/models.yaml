@@ -276,7 +276,7 @@
   no_match: ['503 Loading model']
 - id: local_model.loading
   priority: -40
-  patterns: ['\bloading model\b', 'model\b.{0,60}\bis (currently |still )?(loading|warming up|starting|not ready)', 'llm server (loading|not responding)', 'timed out waiting for llama runner']
+  patterns: ['\bloading model\b', 'model\b.{0,60}\b(is (currently |still )?(loading|starting|not ready)|warming up)', 'llm server (loading|not responding)', 'timed out waiting for llama runner']
   meaning: The server is still loading the model.
   category: overloaded
   rejected: true
