@@ -125,7 +125,7 @@ func (e *evidence) settleSmallCode() {
 		e.grpc.add(name)
 	case isGRPC && slices.Contains(e.maybeGRPC, name):
 		e.grpc.add(name)
-	case e.smallCodeIsOwn && len(e.smallCode) == 3 && e.smallCode > "103" && e.smallCode < "200":
+	case e.smallCodeIsOwn && len(e.smallCode) == 3 && e.smallCode >= "124" && e.smallCode < "160": // the shell's own, and signals
 		e.exit.lead(e.smallCode)
 	}
 }

@@ -29,6 +29,7 @@ var (
 		xamznerrortype xmserrorcode errornumber vendorcode apierrorcode`)
 	kindKeys = setOf(`type errortype reason error errors err errorname blockreason finishreason stopreason donereason
 		nativefinishreason exceptiontype`)
+	messageKeys = setOf(`message body errormessage`)
 	exitKeys    = setOf(`exitcode exitstatus returncode exit`)
 	grpcKeys    = setOf(`grpccode grpcstatus grpcstatuscode`)
 	stateKeys   = setOf(`sqlstate pgcode sqlstatecode`)
@@ -41,6 +42,9 @@ var (
 
 func (e *evidence) readLeaf(l leaf) {
 	e.leaves++
+	if l.repeats && !l.quoted && e.pendingHeader == "" { // a list of numbers is data
+		return
+	}
 	value := strings.TrimSpace(l.value)
 	if len(l.path) == 0 {
 		e.readBareValue(value)
@@ -57,16 +61,35 @@ func (e *evidence) readLeaf(l leaf) {
 		return
 	}
 	// Telegram alone puts its own hint under "parameters".
-	if m.key != "retryafter" && slices.ContainsFunc(l.path, func(name string) bool { return echoKeys[nameKey(name)] }) {
+	if m.key != "retryafter" && echoes(l.path) {
 		return
 	}
 	e.readMember(e.withParent(m, l.path))
-	if m.key == "message" || m.key == "body" || m.key == "errormessage" {
+	switch {
+	case messageKeys[m.key]:
 		e.readBareMessage(value)
+	case !l.quoted, isDigits(value): // a length or a line number leads no message
+		return
+	case strings.HasSuffix(parentKey(l.path), "headers") && m.key != "grpcmessage":
+		return
 	}
-	if l.quoted {
-		e.readText(l.value)
+	e.readText(l.value)
+}
+
+func parentKey(path []string) string {
+	if len(path) < 2 {
+		return ""
 	}
+	return nameKey(path[len(path)-2])
+}
+
+// echoes reports whether a path lies in an echo of the request. Long paths are
+// judged by their ends, so that a leaf's cost does not grow with its depth.
+func echoes(path []string) bool {
+	const reach = 5
+	isEcho := func(name string) bool { return echoKeys[nameKey(name)] }
+	head := min(len(path), reach)
+	return slices.ContainsFunc(path[:head], isEcho) || slices.ContainsFunc(path[max(head, len(path)-reach):], isEcho)
 }
 
 // isOwn reports whether a path leads to a member of the error or of its reply.
@@ -77,10 +100,7 @@ func isOwn(path []string) bool {
 // withParent completes a member whose name stands apart from its value: headers
 // as a list of pairs, and a protobuf duration's parts.
 func (e *evidence) withParent(m member, path []string) member {
-	parent := ""
-	if len(path) > 1 {
-		parent = nameKey(path[len(path)-2])
-	}
+	parent := parentKey(path)
 	if parent == "retrydelay" {
 		m.key = parent + m.key
 		return m
@@ -207,7 +227,7 @@ func (e *evidence) readCode(m member) {
 		code, _, _ = strings.Cut(code, ":")
 	}
 	e.addVendor(code, codeMember)
-	if sqlStateShape.MatchString(code) && e.maybeSQLState.strength < codeMember {
+	if len(code) == 5 && m.key != "errcode" && sqlStateShape.MatchString(code) && e.maybeSQLState.strength < codeMember {
 		e.maybeSQLState = vendorCode{code, codeMember}
 	}
 	name, isGRPC := registry.GRPCName(strings.TrimPrefix(code, "StatusCode."))

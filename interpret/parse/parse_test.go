@@ -115,6 +115,7 @@ func TestANumberIsACodeOnlyWhereTheFormatSaysSo(t *testing.T) {
 		"no\n    at send (client.js:503:12)", "  File \"a.py\", line 1\n    raise Busy(status=503)\nno",
 		"no\n[parameters: {'status': 404}]", "no: UPDATE t SET status = 500 WHERE code = 'ECONNRESET'",
 		"no: {'input': {'status': 404, 'code': 'x_y'}}", `{"message": "no", "request": {"body": {"status": 404, "code": "23505"}}}`,
+		`{"headers": {"content-length": "429", "x-cache": "503 hits"}, "line": "503"}`,
 		"Key (code)=(40001) is odd", "connection error: connection broke",
 	} {
 		checkCodes(t, [][2]string{{text, ""}})

@@ -8,6 +8,8 @@ import (
 const (
 	// maxDepth bounds nesting, that of JSON inside strings included.
 	maxDepth = 96
+	// embeddedDepth is what JSON inside a string counts for, as it is read again.
+	embeddedDepth = 8
 	// maxPathBytes bounds the dotted path that each line repeats.
 	maxPathBytes = 160
 )
@@ -17,6 +19,8 @@ type leaf struct {
 	path   []string // the member names above it; empty for a bare value
 	value  string
 	quoted bool
+	// repeats is set for the later items of a list, which share their path.
+	repeats bool
 }
 
 // render writes a payload as text, one "dotted.key: value" line for each leaf,
@@ -51,7 +55,7 @@ func (r *renderer) value(src string, depth int) string {
 	case src[0] == '"':
 		text, rest := cutString(src)
 		if inner := strings.TrimSpace(text); depth < maxDepth && isJSONDocument(inner) {
-			r.value(inner, depth+1)
+			r.value(inner, depth+embeddedDepth)
 		} else {
 			r.leaf(text, true)
 		}
@@ -94,7 +98,7 @@ func (r *renderer) container(src string, depth int) string {
 }
 
 func (r *renderer) leaf(value string, quoted bool) {
-	r.visit(leaf{path: r.path, value: value, quoted: quoted})
+	r.visit(leaf{path: r.path, value: value, quoted: quoted, repeats: len(r.path) > 0 && r.written == len(r.path)})
 	if r.out.Len() > 0 {
 		r.out.WriteByte('\n')
 	}

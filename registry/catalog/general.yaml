@@ -124,7 +124,7 @@
     - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
     - '(under(going)?|down for|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
-  unless: ['overloaded (function|method|operator)', '(storage|disk|buffer|array) capacity']
+  unless: ['overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
@@ -229,7 +229,7 @@
     - 'signal is aborted'
     - '(^|: )(request )?(aborted|cancell?ed)\.?$'
     - '(?-i)\b(AbortError|APIUserAbortError|Cancell?edError|CancellationException|OperationCanceledException|KeyboardInterrupt|ERR_CANCELED|ABORT_ERR)\b'
-  unless: ['timed[ -]?out', 'timeout(error|exception)?\b([^:=]|$)', 'timeouterror', 'deadline', 'connection (reset|closed|aborted)', 'error: aborted', '^aborted$']
+  unless: ['timed[ -]out', 'timeout(error|exception)?\b([^:=]|$)', 'timeouterror', 'deadline', 'connection (reset|closed|aborted)', 'error: aborted', '^aborted$']
   meaning: The caller cancelled the call.
   category: cancelled
   match: ['AbortError: This operation was aborted', 'Post "https://example.com": context canceled', 'The user aborted a request.']
@@ -266,6 +266,17 @@
   base_delay_ms: 5000
   match: ['{"status": 400, "body": "The export is not ready. Please try again later."}']
   no_match: ['Fix the address and try again later']
+
+# These reports quote the input, whose words must not be taken for the error's.
+- id: http.{code}.field_errors
+  protocol: http
+  codes: [422]
+  priority: -3
+  patterns: ['(?s)\bloc["'':].*\bmsg["'':].*\binput["'':.]']
+  meaning: The server lists the fields of the request that are not valid.
+  category: invalid_request
+  match: ['{"status": 422, "body": {"detail": [{"loc": ["body", "id"], "msg": "Field required", "input": {"q": "rate limit"}}]}}']
+  no_match: ['422 was submitted too quickly']
 
 - id: http.{code}.passing
   protocol: http

@@ -49,16 +49,16 @@
 - id: words.timeout
   priority: -195
   patterns:
-    - 'timed[ -]?out'
-    - '(^|[^\w.-])time-?out($|[^\w=:''"-]|: [a-z]{2,} )'
-    - '[a-z]Timeout(Error|Exception|Expired)?\b($|[^=:''"]|: [a-z]{2,} )'
+    - 'timed[ -]out|timed_?out\W{1,4}true'
+    - '(^|[^\w.-])time-?out($|[^\w=:''"-]|: [a-z]{2,} [a-z])'
+    - '[a-z]Timeout(Error|Exception|Expired)?\b($|[^=:''"]|: [a-z]{2,} [a-z])'
     - '(took|taking) (too long|longer than)'
     - '(no (response|reply)|did not respond|not responding)\b'
   unless: ['invalid \w*timeout', 'timeout\b(?s:.{0,20})\b(must|should) be']
   meaning: Something did not finish in the time allowed.
   category: timeout
   match: ['timeout', 'Timeout 30000ms exceeded while waiting for the page', 'worker timed out']
-  no_match: ['timeout: undefined', 'invalid timeout value']
+  no_match: ['timedOut: false', 'timeout: undefined', 'invalid timeout value']
 
 - id: words.already_exists
   rank: vague
@@ -143,6 +143,24 @@
   match: ['Internal Server Error']
   no_match: ['internal link is broken']
 
+- id: words.deprecation_warning
+  priority: -185
+  patterns: ['^(\(node:\d+\) |\S+:\d+: |\[\w+\] |\w+: )*(Pending)?(Deprecation|Future|Experimental|Resource)Warning: ']
+  unless: ['error|exception|fail|fatal|traceback']
+  meaning: The text is a warning about the future, and reports no failure.
+  category: benign
+  match: ['(node:41) [DEP0005] DeprecationWarning: this option is not supported from version 9']
+  no_match: ["DeprecationWarning: old option\nValueError: no"]
+
+- id: words.warning
+  priority: -350
+  patterns: ['^(\w+: )?(\w*warning|warn|notice):']
+  unless: ['error|exception|fail|fatal|traceback|unable|cannot|could not|denied|lost']
+  meaning: The text is a warning, and reports no failure.
+  category: benign
+  match: ['Warning: this option will go away']
+  no_match: ['Warning: the upload failed']
+
 # Codes and exception classes that only restate a status.
 - {id: code, protocol: vendor, rank: generic, category: timeout, meaning: The call did not finish in the time allowed.,
    codes: [TIMEOUT, TIMED_OUT, GATEWAY_TIMEOUT, timeout_error, TimeoutException]}
@@ -167,3 +185,4 @@
    codes: [not_found_error]}
 - {id: code, protocol: vendor, priority: -310, category: invalid_request, rejected: false, meaning: The tool's code rejected a value.,
    codes: [ValueError, IllegalArgumentException, ArgumentException, ArgumentError, ZodError]}
+- {id: code, protocol: vendor, rank: generic, category: malformed_output, meaning: The reply could not be read., codes: [PARSE_ERROR]}

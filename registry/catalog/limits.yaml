@@ -79,7 +79,7 @@
     - 'regain access (on|at)'
     - 'limit.*\b(calls|requests|tokens|messages|credits) ?(/|a|each|every) ?(day|week|month)\b'
     - 'hit your (\w+ )?limit\b.{0,10}\bresets'
-    - '\bper 86400 ?s'
+    - '\bper (86400 ?s|1 (day|week|month))|(limit|quota)\b.{0,40}\b24 hours'
   meaning: A limit per day, week or month is used up, and will not reset soon.
   category: quota
   match:
@@ -135,7 +135,7 @@
   patterns:
     - 'quota\b.{0,30}\b(exceeded|exhausted|reached|used up|depleted)'
     - '(exceed(s|ed)?|out of|insufficient|not enough|no remaining)\b.{0,25}\bquota'
-  unless: ['rate limit', 'check quota', 'retry-after: \d{1,3}\b', '(try again|retry) (later|shortly)']
+  unless: ['rate limit', 'check quota', 'retry[_-]?after\w*\W{1,4}\d{1,3}\b', 'slow down', '(try again|retry) (later|shortly)']
   meaning: A quota is used up, and the error does not say that it refills soon.
   category: quota
   match: ['{"status": 429, "body": "Storage quota has been exceeded"}', 'the project is out of quota']
@@ -146,9 +146,9 @@
   priority: -50
   patterns:
     - 'rate limit'
-    - '(^|[\s"''(\[])rate[_-]?limit($|ed|ing|s? (has|was|is|exceed|reach|hit|error|of))'
+    - '(^|[\s"''(\[])rate[_-]?limit($|ed|ing|s? (has been|was|exceed|reach|hit|error))'
     - 'too many\b.{0,15}\b(requests|calls)\b'
-    - '\bthrottl(ed|ing)\b'
+    - '\bthrottl(ed|ing)\b($|[^:="'']|[:="'']+ ?($|[^f :="'']))'
     - '(^|[^.])\bslow down\b'
     - '\brate (exceeded|is (too )?(large|high)|increased too)'
     - '(requests?|tokens?|queries|calls?|operations)[ _-]per[ _-](min|sec|hour)'
@@ -158,11 +158,11 @@
     - '(limit|exceeded)\b.{0,30}\bper (minute|second)|exceeded (your |the )?rate-limit|temporarily (blocked|limiting)|too much concurrency'
     - 'resource (has been |is )?exhausted'
     - '请求过于频繁|速率限制|并发数过高'
-  unless: ['resource exhausted: OOM', 'larger than max']
+  unless: ['resource exhausted: OOM', 'larger than max', 'too many [\w ]{1,20} in (one |a |the )?batch']
   meaning: Calls are being sent faster than the service allows.
   category: rate_limit
   match: ['403 API rate limit exceeded for this installation', 'Request was throttled', 'Too many tokens, please wait']
-  no_match: ['headers.x-ratelimit-remaining: 4999', 'see https://example.com/docs/rate-limits']
+  no_match: ['throttled: false', 'headers.x-ratelimit-remaining: 4999', 'see https://example.com/docs/rate-limits']
 
 - id: limit.context_length
   priority: -15

@@ -345,6 +345,13 @@
    codes: [MALFORMED_OUTPUT, MALFORMED_RESPONSE, EMPTY_RESPONSE, OutputParserException, OUTPUT_PARSING_FAILURE, AI_NoObjectGeneratedError]}
 - {id: router, protocol: vendor, rank: generic, category: malformed_output, meaning: The answer is not in the form asked for.,
    codes: [INVALID_JSON, INVALID_RESPONSE, SCHEMA_VALIDATION_FAILED, APIResponseValidationError]}
+# Such words also head log lines, so anything else in an error outranks them.
+- {id: router, protocol: vendor, priority: -340, category: context_length, meaning: The input does not fit in the model's context window., codes: [CONTEXT_LENGTH]}
+- {id: router, protocol: vendor, priority: -340, category: quota, meaning: A quota is used up., codes: [QUOTA]}
+- {id: router, protocol: vendor, priority: -340, category: content_policy, meaning: The request was declined on content grounds., codes: [SAFETY, POLICY_VIOLATION]}
+- {id: router, protocol: vendor, priority: -340, category: overloaded, base_delay_ms: 2000, meaning: The provider cannot take the request at the moment.,
+   codes: [OUTAGE, PROVIDER_DOWN, CAPACITY]}
+- {id: router, protocol: vendor, priority: -340, category: network, meaning: The connection to the provider failed., codes: [NETWORK, CONN_RESET, DNS_FAILURE, STREAM_INTERRUPTED]}
 - id: model.output_cut_short
   patterns: ['(finish|stop|done)_?reason\W{1,6}(\w+\.)?(length|max_tokens)', 'LengthFinishReasonError', 'length limit was reached', 'incomplete\w*\W.{0,30}max_output_tokens', 'exceeded the \d+ output token']
   meaning: The answer stopped at the output token limit.

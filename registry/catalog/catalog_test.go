@@ -1,0 +1,59 @@
+package catalog
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+func loadGroups(groups string) ([]registry.Entry, error) {
+	return load(fstest.MapFS{
+		categoriesFile: {Data: []byte("not_found: {action: FALLBACK, rejected: true, correctable: true, remedy: Look it up., user_message: Gone.}")},
+		"acme.yaml":    {Data: []byte(groups)},
+	})
+}
+
+func TestAGroupBecomesAnEntryForEachCode(t *testing.T) {
+	got, err := loadGroups(`
+- {id: "acme.{code}.gone", protocol: http, codes: {404: Missing., 410: Removed.}, category: not_found, rank: strong,
+   patterns: ['(?-i)GONE', 'no more'], match: ['410 NO MORE'], no_match: [gone]}
+- {id: acme, protocol: exit, codes: ['*'], meaning: Failed., category: not_found, action: RETRY, rejected: false}`)
+	gone := registry.Entry{
+		ID: "acme.404.gone", Match: registry.Match{Protocol: registry.HTTP, Code: "404", Pattern: "(?:(?-i)GONE)|no more"},
+		Meaning: "Missing.", Category: registry.NotFound, Action: registry.Fallback, Severity: registry.Low, Priority: -20,
+		AllowedActions: []registry.Action{registry.Fallback, registry.Escalate},
+		Rejected:       true, Correctable: true, Remedy: "Look it up.", UserMessage: "Gone.",
+		Examples: registry.Examples{Match: []string{"410 NO MORE"}, NoMatch: []string{"gone"}},
+	}
+	removed := gone
+	removed.ID, removed.Match.Code, removed.Meaning = "acme.410.gone", "410", "Removed."
+	want := []registry.Entry{gone, removed, {
+		ID: "acme.any", Match: registry.Match{Protocol: registry.Exit, Code: registry.AnyCode},
+		Meaning: "Failed.", Category: registry.NotFound, Action: registry.Retry, Severity: registry.Low, Priority: -30,
+		AllowedActions: []registry.Action{registry.Retry, registry.Fallback, registry.Escalate}, UserMessage: "Gone.",
+	}}
+	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		t.Errorf("%v %s", err, diff)
+	}
+}
+
+func TestAFaultyGroupIsNamed(t *testing.T) {
+	const sound = "id: acme, protocol: http, meaning: M., category: not_found"
+	for group, want := range map[string]string{
+		"{" + sound + ", codes: [404], ranc: plain}":   "ranc",
+		"{" + sound + ", codes: [404], rank: high}":    "acme: give a rank",
+		"{" + sound + ", codes: [404], priority: 5}":   "acme: give a rank",
+		"{" + sound + ", codes: 404}":                  "codes must be a list",
+		"{" + sound + ", codes: [404, 404]}":           "acme.404 is also in",
+		"{" + sound + ", codes: [40]}":                 "acme: match.code",
+		"{" + sound + ", codes: [404], patterns: [x]}": "need examples",
+	} {
+		if _, err := loadGroups("- " + group); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "acme.yaml") {
+			t.Errorf("%s: got %v, want %q", group, err, want)
+		}
+	}
+}
