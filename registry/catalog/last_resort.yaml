@@ -149,7 +149,7 @@
   unless: ['error|exception|fail|fatal|traceback']
   meaning: The text is a warning about the future, and reports no failure.
   category: benign
-  match: ['(node:41) [DEP0005] DeprecationWarning: this option is not supported from version 9']
+  match: ['(node:41) [DEP0005] DeprecationWarning: passing invalid options will stop working']
   no_match: ["DeprecationWarning: old option\nValueError: no"]
 
 - id: words.warning
