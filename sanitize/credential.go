@@ -28,6 +28,25 @@ func isStandIn(value string) bool {
 		strings.HasPrefix(value, "process.env") || strings.HasPrefix(value, "os.environ") || strings.HasPrefix(value, "os.getenv")
 }
 
+// variableWords are what programmers call the variables that hold credentials.
+var variableWords = words("password passwd pwd pw pass secret key token self this args config conf cfg settings env creds credentials options")
+
+// isExpression recognises the code in a traceback's password=self.password or token=load().
+func isExpression(value string) bool {
+	name := value[:variableChar.prefixLen(value)]
+	rest := value[len(name):]
+	if name == "" || digit.has(name[0]) || longestRun(name, digit) > 1 || isRandom(name) {
+		return false
+	}
+	if rest != "" && (rest[0] == '(' || rest[0] == '[') {
+		return true
+	}
+	isCompound := strings.ContainsAny(name, "_.") || variableWords[name] || (lower.has(name[0]) && upper.any(name) && !digit.any(name))
+	return isCompound && passwordTrail.all(rest) && hasSubword(name, variableWords)
+}
+
+var variableChar = wordChar.plus(".")
+
 var credentialChar = paddedBase64.plus(".~:%|!$*@#^")
 
 // isCredential judges the start of a value that its context says may be one.

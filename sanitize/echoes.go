@@ -2,6 +2,8 @@ package sanitize
 
 import "strings"
 
+const shortestEcho = 5
+
 // findEchoes removes the other mentions of names that a rule has placed, such
 // as a table that a hint repeats without its quotes. Plain words are left: a
 // column called "timeout" must not take that word out of the message.
@@ -12,7 +14,7 @@ func (s *scanner) findEchoes() {
 			continue
 		}
 		for name := range strings.SplitSeq(s.text[sp.start:sp.end], ".") {
-			if len(name) < 5 || letter.all(name) || !base64URL.all(name) || !letter.any(name) || isTechnical(name) {
+			if len(name) < shortestEcho || letter.all(name) || !base64URL.all(name) || !letter.any(name) || isTechnical(name) {
 				continue
 			}
 			if known == nil {
@@ -29,6 +31,9 @@ func (s *scanner) findEchoes() {
 	for i := s.skip(0, notWordChar); i < len(s.text); i = s.skip(i, notWordChar) {
 		start := i
 		i = s.skip(i, base64URL)
+		if i-start < shortestEcho || s.isMarked(start, i) {
+			continue
+		}
 		if l := known[s.text[start:i]]; l != "" {
 			s.mark(start, i, l)
 		}

@@ -6,8 +6,10 @@ var (
 	mailboxChar = alnum.plus("._+-'%").plusNonASCII()
 	domainChar  = alnum.plus(".-")
 
-	// roleMailboxes belong to an organisation, and vendors name them in their errors.
-	roleMailboxes = words(`support help helpdesk sales billing noreply no-reply donotreply do-not-reply abuse security privacy
+	// supportMailboxes are the ones that vendors name in their errors.
+	supportMailboxes = words("support help helpdesk sales noreply no-reply donotreply do-not-reply")
+	// roleMailboxes belong to an organisation and not to a person.
+	roleMailboxes = words(`billing abuse security privacy
 		info contact feedback webmaster postmaster hostmaster api apis developers devs team hello legal compliance
 		trustandsafety enterprise service customerservice press`)
 	// machineAccounts log in to hosts, in the same user@host form.
@@ -25,7 +27,7 @@ func (s *scanner) findEmails() {
 		}
 		start = s.afterStringPrefix(start, at)
 		end := s.trimEnd(at, s.skip(at+1, domainChar), wordSeparator)
-		if start == at || end == at+1 {
+		if start == at || end == at+1 || s.at(end) == '@' {
 			continue
 		}
 		if l := s.addressLabel(start, at, end); l != "" {
@@ -56,8 +58,12 @@ func (s *scanner) addressLabel(start, at, end int) label {
 		return ""
 	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel[topLevel]:
 		return labelAccount
-	case roleMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
+	case supportMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
 		return ""
+	case roleMailboxes[mailbox] && isPublicHost(domain), mailbox == "you", strings.HasPrefix(mailbox, "your"):
+		return ""
+	case roleMailboxes[mailbox]:
+		return labelAccount
 	}
 	return labelEmail
 }

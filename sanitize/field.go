@@ -48,6 +48,9 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 	if keyStart == keyEnd || (mark == '>' && s.at(keyStart-1) != '<') {
 		return field{}, false
 	}
+	if mark == ':' && !quotedKey && s.isClassName(keyStart, keyEnd) {
+		return field{}, false
+	}
 	f := field{key: s.text[keyStart:keyEnd], keyStart: keyStart, start: s.skipAtMost(after, blank, maxIndent), assigned: mark == '='}
 	lastStart := s.subwordStart(keyEnd)
 	f.last = s.lower[lastStart:keyEnd]
@@ -68,6 +71,16 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 		f.start++
 	}
 	return f, true
+}
+
+// isClassName recognises an exception's class before its message, as in errors.DuplicateColumn or PG::UndefinedTable.
+func (s *scanner) isClassName(start, end int) bool {
+	key := s.text[start:end]
+	dot := strings.LastIndexByte(key, '.')
+	if dot == len(key)-1 || !upper.has(key[dot+1]) {
+		return false
+	}
+	return s.follows(start, "::") || s.index(start, start+dot+1, "errors.") >= 0 || s.index(start, start+dot+1, "exceptions.") >= 0
 }
 
 // startsMember reports whether the key at i is first on its line, in its list or in its sentence.
@@ -101,8 +114,8 @@ func (s *scanner) fieldName(f field) string {
 
 // standsAlone reports whether a bare value that ends at i is all of its field.
 func (s *scanner) standsAlone(i int) bool {
-	i = s.skipAtMost(i, blank, 2)
-	return i == len(s.text) || valueEnd.has(s.text[i])
+	next := s.skipAtMost(i, blank, 2)
+	return next == len(s.text) || (valueEnd.has(s.text[next]) && (next == i || !quoteMark.has(s.text[next])))
 }
 
 var valueEnd = chars("\n,;&)]}\"'`<|")

@@ -10,6 +10,7 @@ func TestPostgresMessages(t *testing.T) {
 		{"permission denied for table loans", "permission denied for table [TABLE]"},
 		{"must be owner of materialized view overdue", "must be owner of materialized view [TABLE]"},
 		{`relation "request_timeouts" does not exist`, `relation "[TABLE]" does not exist`},
+		{`psycopg.errors.InvalidSchemaName: schema "lending" does not exist`, `psycopg.errors.InvalidSchemaName: schema "[SCHEMA]" does not exist`},
 		{"column loans.due does not exist", "column [COLUMN] does not exist"},
 		{"function renew(integer, genre) does not exist", "function [FUNCTION](integer, [TYPE]) does not exist"},
 		{"operator does not exist: uuid = genre", "operator does not exist: uuid = [TYPE]"},
@@ -24,6 +25,8 @@ func TestPostgresMessages(t *testing.T) {
 		{"Relation »books« existiert nicht", "Relation »[TABLE]« existiert nicht"},
 		{"la relation « books » n'existe pas", "la relation « [TABLE] » n'existe pas"},
 		{`リレーション"books"は存在しません`, `リレーション"[VALUE]"は存在しません`},
+		{`ERROR:  отношение "failed_loans" не существует`, `ERROR:  отношение "[VALUE]" не существует`},
+		{`column reference "id" is ambiguous`, `column reference "[COLUMN]" is ambiguous`},
 		{"ERROR:  нет доступа к таблице book_loans", "ERROR:  нет доступа к таблице [NAME]"},
 		{in: "ERROR:  out of shared memory\nHINT:  You might need to increase max_locks_per_transaction or work_mem."},
 		{in: "cannot execute CREATE TABLE in a read-only transaction"},
@@ -100,6 +103,7 @@ func TestPlacesAndAccounts(t *testing.T) {
 		{"Command failed: git push fern topic\nfatal: no", "Command failed: git push [ARGS]\nfatal: no"},
 		{"Command '['tally', '--for', 'mira']' timed out after 5 seconds", "Command '['tally', '[ARGS]']' timed out after 5 seconds"},
 		{"set-cookie: sid=abc; Path=/\nserver: nginx", "set-cookie: [COOKIE]\nserver: nginx"},
+		{`service "retry-worker" not found`, `service "[VALUE]" not found`},
 		{"KeyError: 'shelf'", "KeyError: '[VALUE]'"},
 	})
 }
@@ -116,6 +120,8 @@ func TestDiagnosisSurvives(t *testing.T) {
 		"name: AxiosError\ncode: ERR_BAD_RESPONSE\nheaders.content-type: application/json\nparameters.retry_after: 9\nerror.info: slow",
 		"java.net.SocketTimeoutException, System.IO.IOException, PG::ConnectionBad, httpx.ReadTimeout",
 		"net/http: HTTP/1.1 read/write I/O error, disconnect/reset before headers at 10:11:12",
+		`violations { quota_id: "ReadsPerDayPerProject-FreeTier" quota_value: 50 } reason: "Spent" type: "tokens_daily"`,
+		"Expression #1 of SELECT list is not in GROUP BY clause",
 		"npm error code E404", "/bin/sh: 1: tally: not found", "AttributeError: 'NoneType' object has no attribute 'get'",
 		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is it running?",
 		"grpc_status:14, Chrome/120.0.0.0, localhost:5432, it's the user's fault",

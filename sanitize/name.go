@@ -57,6 +57,7 @@ var bracketedChar = dottedName.plus("/:\"")
 
 func (s *scanner) markName(n name, l label) {
 	text := s.lower[n.start:n.end]
+	s.aboutBackend = s.aboutBackend || l == labelTable || l == labelColumn
 	if l == labelHost {
 		host, port, hasPort := strings.Cut(text, ":")
 		if hasPort && digit.all(port) {

@@ -37,13 +37,13 @@ var chatRoles = words("user assistant system tool developer function model")
 
 func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 	i := s.skipAtMost(nounEnd, blank, 2)
-	for _, link := range [...]string{"name ", "named ", "id ", "called "} {
+	if i == nounEnd {
+		return
+	}
+	for _, link := range [...]string{"name ", "named ", "id ", "called ", "reference "} {
 		if s.has(i, link) {
 			i += len(link)
 		}
-	}
-	if i == nounEnd {
-		return
 	}
 	if n := s.nameAt(i); n.start < n.end && s.at(n.after) != '=' && s.isNamedBy(nounStart, l, n) {
 		s.markName(n, l)
@@ -76,12 +76,12 @@ func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 }
 
 func isOrdinary(word string) bool {
-	return commonWords[word] || faultWords[word] || technicalWords[word] || nouns[word] != ""
+	return knownWords[word] || nouns[word] != ""
 }
 
 // isSaidMissing reports whether the words at i are ones that follow a name.
 func (s *scanner) isSaidMissing(i int) bool {
-	for _, predicate := range [...]string{" does not exist", " doesn't exist", " already exists", " not found", " was not found", " has no ", " is not a "} {
+	for _, predicate := range [...]string{" does not exist", " doesn't exist", " already exists", " not found", " was not found", " has no ", " is not a ", " is not available"} {
 		if s.has(i, predicate) {
 			return true
 		}

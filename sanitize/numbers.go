@@ -43,6 +43,9 @@ func (s *scanner) markNumberAt(i int) int {
 		return i
 	}
 	end := s.trimEnd(i, s.skipAtMost(i, numberChar, maxNumberLen), numberGap)
+	if longestRun(s.text[i:end], digit) < 3 && s.at(i-1) != '+' && !phoneWords[s.subwordBefore(i)] {
+		return i // a date, a version or a list of small numbers
+	}
 	for end-i >= 7 {
 		if !wordChar.has(s.at(end)) && (!joiner.has(s.at(end)) || !alnum.has(s.at(end+1))) {
 			if start, l := s.classifyNumber(readNumber(s.text, i, end)); l != "" {
@@ -56,14 +59,15 @@ func (s *scanner) markNumberAt(i int) int {
 }
 
 func readNumber(text string, start, end int) number {
-	digits, shape := make([]byte, 0, maxNumberLen), make([]byte, 0, maxNumberLen)
-	for _, b := range []byte(text[start:end]) {
-		if digit.has(b) {
-			digits, b = append(digits, b), '9'
+	both := make([]byte, end-start, 2*maxNumberLen) // the shape, then the digits
+	for i, b := range []byte(text[start:end]) {
+		if both[i] = b; digit.has(b) {
+			both[i] = '9'
+			both = append(both, b)
 		}
-		shape = append(shape, b)
 	}
-	return number{start: start, end: end, digits: string(digits), shape: string(shape)}
+	joined := string(both)
+	return number{start: start, end: end, shape: joined[:end-start], digits: joined[end-start:]}
 }
 
 func (s *scanner) classifyNumber(n number) (start int, l label) {

@@ -78,6 +78,7 @@ var phrasePatterns = []string{
 	"table {TABLE} has {} column|columns",
 	"column named {COLUMN}",
 	"column name : {COLUMN}",
+	"unrecognized token : {SQL}",
 	"table is locked : {TABLE}",
 	"near {SQL} : syntax error",
 
@@ -101,7 +102,7 @@ var phrasePatterns = []string{
 
 	// ORMs
 	"invalid `prisma. {TABLE...} .",
-	"invalid `prisma. {} (",
+	"invalid `prisma. {} (", // $queryRaw and the like
 	"invalid ` {TABLE...} ()` invocation",
 	"failed on the fields|field|constraint : ( {COLUMN,}",
 	"argument ` {COLUMN...} ` is|:",
@@ -127,6 +128,8 @@ var phrasePatterns = []string{
 	// Git
 	"rejected] {REF} -> {REF}",
 	"remote ref {REF}",
+	"ambiguous argument {REF}",
+	"auto-merging {PATH}",
 	"refspec {REF} does not",
 	"remote branch {REF} not found",
 	"upstream origin {REF}",

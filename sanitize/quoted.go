@@ -10,6 +10,8 @@ var (
 		instead expected supported requires finish event state phase severity level category class lang style rel content equiv`)
 	// publicInAPIs are such words too, except in the errors of a database or an RPC service.
 	publicInAPIs = words("type parameter param argument extension group")
+	// neverData are the publicAfter words that hold even when the error says that the thing is missing.
+	neverData = words("model tool command method metric program executable header option flag scope permission module")
 	// messageKeys are followed by a message, which may be one word.
 	messageKeys = words("error err message msg desc description detail details")
 )
@@ -17,7 +19,13 @@ var (
 // followsPublicWord reports whether the word before the value at i says that it is no one's data.
 func (s *scanner) followsPublicWord(i int) bool {
 	before := s.subwordBefore(i)
-	return publicAfter[before] || (publicInAPIs[before] && !s.aboutBackend) || s.followsIDName(i)
+	return publicAfter[before] || s.followsQuotaKey(i) || (publicInAPIs[before] && (!s.aboutBackend || s.index(max(0, i-3), i, ":") >= 0)) || s.followsIDName(i)
+}
+
+// followsQuotaKey recognises quota_id and its like, whose values say whether a limit is per minute or per day.
+func (s *scanner) followsQuotaKey(i int) bool {
+	key, _ := s.wordBefore(i, nameGap)
+	return strings.HasPrefix(key, "quota") && len(key) > len("quota")
 }
 
 // findQuoted removes quotations that no other rule has placed. An error quotes
@@ -31,9 +39,11 @@ func (s *scanner) findQuoted() {
 		if !ok {
 			continue
 		}
-		if s.isData(i, q) {
+		switch {
+		case s.isMarked(q.start, q.end):
+		case s.isData(i, q):
 			s.mark(q.start, q.end, labelValue)
-		} else if strings.ContainsAny(s.text[q.start:q.end], " \"'`") {
+		case strings.ContainsAny(s.text[q.start:q.end], " \"'`"):
 			continue // a message may quote something in turn
 		}
 		i = q.after - 1
@@ -63,11 +73,15 @@ func (s *scanner) isData(open int, q quotation) bool {
 	if key, _ := s.wordBefore(open, nameGap); messageKeys[key] && s.standsAlone(q.after) {
 		return false
 	}
-	if s.followsPublicWord(open) || s.has(q.after, " is a required") {
-		return false
-	}
 	first, _, spaced := strings.Cut(folded, " ")
+	if !spaced && s.isSaidMissing(q.after) && !isModelName(text) && !programs[first] {
+		return !neverData[s.subwordBefore(open)] && (s.aboutBackend || !isTechnical(text) && !isEnvironmentVariable(text))
+	}
 	switch {
+	case s.followsPublicWord(open), s.has(q.after, " is a required"):
+		return false
+	case !spaced && (s.text[open] >= 0x80 || s.at(open-1) >= 0x80 || s.at(open-2) >= 0x80) && s.aboutBackend:
+		return !isSetting(folded) // a translated message, whose noun is unknown here
 	case programs[first], strings.HasSuffix(text, "()"):
 		return false
 	case spaced:

@@ -66,6 +66,17 @@ func (s *scanner) mark(start, end int, l label) {
 	s.spans = append(s.spans, span{start: start, end: end, label: l, gravity: kind.gravity()})
 }
 
+// isMarked reports whether one of the latest spans is exactly this one. It only saves later rules their work.
+func (s *scanner) isMarked(start, end int) bool {
+	const latest = 16
+	for _, sp := range s.spans[max(0, len(s.spans)-latest):] {
+		if sp.start == start && sp.end == end {
+			return true
+		}
+	}
+	return false
+}
+
 // at is the byte at i, or 0 outside the text.
 func (s *scanner) at(i int) byte {
 	if i < 0 || i >= len(s.text) {
@@ -74,9 +85,10 @@ func (s *scanner) at(i int) byte {
 	return s.text[i]
 }
 
-// has reports whether the text at i, in lower case, starts with prefix.
+// has reports whether the text at i, in lower case, starts with prefix, which is not empty.
 func (s *scanner) has(i int, prefix string) bool {
-	return i >= 0 && i <= len(s.lower) && strings.HasPrefix(s.lower[i:], prefix)
+	// Nearly every call fails on the first byte, which is far cheaper to compare alone.
+	return i >= 0 && i < len(s.lower) && s.lower[i] == prefix[0] && strings.HasPrefix(s.lower[i:], prefix)
 }
 
 // follows reports whether the text before i, in lower case, ends with suffix.

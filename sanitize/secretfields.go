@@ -24,7 +24,7 @@ var (
 	// statusWords stand where a password would, and say something about it.
 	statusWords = words(`yes no true false null nil none undefined empty blank required missing invalid incorrect wrong expired
 		redacted hidden masked filtered removed secret password string str set unset unknown optional field denied
-		mismatch failed error eof unauthorized forbidden timeout changed provided sensitive omitted xxx xxxx xxxxx xxxxxx`)
+		mismatch failed error eof unauthorized forbidden timeout changed provided sensitive bytes await value omitted xxx xxxx xxxxx xxxxxx`)
 	authSchemes = words("bearer basic token bot digest negotiate ntlm apikey api-key key oauth ssws sharedkey splunk geniekey")
 )
 
@@ -37,7 +37,7 @@ func (s *scanner) secretKey(f field) (evidence, label) {
 	case "passwd", "pwd", "passphrase", "passcode", "requirepass":
 		return anyValue, labelPassword
 	case "pass", "pw":
-		if f.structured && f.prev != "by" && f.prev != "first" && f.prev != "proxy" {
+		if f.structured && f.key != "PASS" && f.prev != "by" && f.prev != "first" && f.prev != "proxy" {
 			return plausible, labelPassword
 		}
 	case "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "appkey":
@@ -104,7 +104,7 @@ func (s *scanner) markSecretValue(f field, need evidence, l label) int {
 		start = scheme + 1
 	}
 	end := s.trimEnd(start, s.skipAtMost(start, bareSecret, keyProbe), fullStop)
-	if !isCredential(s.text[start:end], s.text[end:], need) {
+	if !isCredential(s.text[start:end], s.text[end:], need) || (start == f.start && isExpression(s.text[start:end])) {
 		return 0
 	}
 	end = s.trimEnd(start, s.skip(end, bareSecret), fullStop)
@@ -129,7 +129,7 @@ func (s *scanner) markPasswordValue(f field, start int) int {
 	end := s.passwordEnd(start, limit)
 	value := s.text[start:end]
 	isSetting := f.assigned || (f.structured && s.standsAlone(end))
-	if !s.isPassword(start, end) || (f.key == "PWD" && value[0] == '/') || (!isSetting && !hasDigitAndLetter(value)) {
+	if !s.isPassword(start, end) || isExpression(s.text[start:limit]) || (f.key == "PWD" && value[0] == '/') || (!isSetting && !hasDigitAndLetter(value)) {
 		return 0
 	}
 	if end-start > keyProbe/2 && s.index(end, limit, "&") < 0 {

@@ -128,6 +128,8 @@ func TestNoFalseAlarms(t *testing.T) {
 		"(using password: YES)", "password: must be 8 characters", "invalid password: too short", `{"password": ["is too short"]}`,
 		`{"password": "This field is required"}`, "password authentication failed", "open /etc/passwd: permission denied", "PWD=/srv/app",
 		"fe_sendauth: no password supplied", "password: ECONNRESET", "Password for user app: ", "plugin caching_sha2_password: not loaded",
+		"connect(user=user, password=db_password)", "login(password=self.password, api_key=settings.API_KEY_2)", "password=cfg['pw']",
+		"password = crypt(a, b)", "PASS: check_utf8.sh", `git config --global user.email "you@example.com"`, "billing@fernhill.org",
 		"30000 tokens per minute", "max_tokens=4096", "prompt_tokens: 1234567890", "code: token_expired", "token: expired",
 		"Unexpected token: u", "nextPageToken=" + noise(base62, 40), "ClientToken: " + noise(base62, 32), "Bearer token is missing",
 		`WWW-Authenticate: Bearer realm="api", error="invalid_token"`, "Basic authentication is required", "api_key: YOUR_API_KEY_1",

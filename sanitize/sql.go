@@ -34,6 +34,8 @@ func (s *scanner) isStatement(start, end int) bool {
 	switch {
 	case i < 0 || placeholderLen(s.text[i:]) > 0:
 		return false
+	case s.speaksOfSQL(i):
+		return false
 	case s.scope == errorScope && (s.startsLine(start) || s.follows(start, "error: ") || s.follows(start, "message: ")) && lower.has(s.text[start]) && s.endsAtDash(start):
 		return true
 	case verb == "select":
@@ -46,6 +48,15 @@ func (s *scanner) isStatement(start, end int) bool {
 	}
 	return s.goesOnAsSQL(verb, start, s.skipAtMost(operand.after, space, maxIndent))
 }
+
+// speaksOfSQL recognises the noun in "SELECT list" or "the TRUNCATE command".
+func (s *scanner) speaksOfSQL(i int) bool {
+	word := s.wordAt(i)
+	end := i + len(word)
+	return nounsOfSQL[word] && s.at(end) != ',' && !s.has(end, " from") && !s.has(end, " (") && !s.has(end, " set")
+}
+
+var nounsOfSQL = words("command commands statement statements clause list rule query queries permission privilege privileges column")
 
 // firstOperand passes the keywords after a verb. It returns -1 if the verb cannot have them.
 func (s *scanner) firstOperand(verb string, i int) int {
@@ -84,7 +95,7 @@ func (s *scanner) goesOnAsSQL(verb string, start, i int) bool {
 	case "copy":
 		return shouted && (opensList || word == "from" || word == "to")
 	}
-	if shouted || word == "values" || (opensList && verb == "insert") {
+	if (shouted && word != "is" && word != "cannot") || word == "values" || (opensList && verb == "insert") {
 		return true
 	}
 	return s.scope == errorScope && (word == "where" || s.isSetApart(start) && s.at(i) != ':' && (word == "" || sqlKeywords[word]))
@@ -107,7 +118,7 @@ func (s *scanner) isSelect(start, i int) bool {
 		// Words with no comma between them are a sentence, or a statement with a typing error.
 		return shouted && !commonWords[first] && !sqlKeywords[first] && !s.readsAsMessage(i)
 	case shouted:
-		return true
+		return s.at(after) != '/' || !upper.has(s.at(after+1))
 	}
 	from := s.index(i, i+maxNameLen, "from ")
 	return from >= 0 && !commonWords[s.wordAt(from+len("from "))] && (s.scope == errorScope || quoteMark.has(s.at(start-1)))

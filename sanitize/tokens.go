@@ -45,6 +45,7 @@ func (s *scanner) markTokenAt(i int) int {
 	switch folded := s.lower[i:nameEnd]; {
 	case s.ipv4End(i) == nameEnd:
 		return nameEnd
+	case s.isMarked(i, end):
 	case isHost(folded) && (name == folded || upperWordChars.all(name) || digit.any(name) || strings.Contains(name, "-")) && s.at(nameEnd) != '(',
 		s.hasPort(name, nameEnd):
 		return s.markHost(i, nameEnd)
@@ -94,6 +95,9 @@ func (s *scanner) isGitPath(i int) bool {
 func (s *scanner) isColonKey(start, end int) bool {
 	if s.at(end) != ':' || !lower.has(s.text[start]) || (!lower.has(s.at(end+1)) && s.at(end+1) != '{') || s.at(start-1) == '/' {
 		return false
+	}
+	if s.at(start-1) == ':' && s.near(start-1, 8, ":") {
+		return false // the middle of a key that was judged from its start
 	}
 	key := strings.TrimRight(s.text[start:s.skipAtMost(end, colonKeyChar, maxNameLen)], ":.")
 	first := s.lower[start:end]

@@ -89,12 +89,15 @@ var keyPrefixes = func() (index [256][]keyPrefix) {
 	return index
 }()
 
-// keyProbe is how much of a body is read to decide whether it is a key.
-const keyProbe = 128
+const (
+	shortestKey = 16
+	// keyProbe is how much of a body is read to decide whether it is a key.
+	keyProbe = 128
+)
 
 // vendorKeyAt returns the format of the key that starts text and the length of its prefix.
 func vendorKeyAt(text string) (*keyFormat, int) {
-	if len(text) < 12 {
+	if len(text) < shortestKey {
 		return nil, 0
 	}
 	for _, candidate := range keyPrefixes[text[0]] {
@@ -121,11 +124,11 @@ func (s *scanner) findVendorKeys() {
 			i++
 			continue
 		}
-		end := s.markPrefixedKeyAt(i)
-		if end == i {
-			end = s.markShapedTokenAt(i)
+		wordEnd := s.skip(i, alnum)
+		if wordEnd-i >= shortestKey || keyChar.has(s.at(wordEnd)) && keyChar.has(s.at(wordEnd+1)) {
+			wordEnd = max(wordEnd, s.markKeyAt(i))
 		}
-		i = max(end, s.skip(i, alnum))
+		i = wordEnd
 	}
 	// A dropped invisible character may have been all that set a key apart.
 	covered := 0
@@ -134,6 +137,15 @@ func (s *scanner) findVendorKeys() {
 			covered = s.markPrefixedKeyAt(seam.view)
 		}
 	}
+}
+
+var keyChar = dottedBase64.plus("/+:~!$")
+
+func (s *scanner) markKeyAt(i int) int {
+	if end := s.markPrefixedKeyAt(i); end > i {
+		return end
+	}
+	return s.markShapedTokenAt(i)
 }
 
 // markPrefixedKeyAt returns the end of the key at i, or i if there is none.
@@ -147,6 +159,7 @@ func (s *scanner) markPrefixedKeyAt(i int) int {
 }
 
 var (
+	maskStart      = chars("*.xX\xe2")
 	fullStop       = chars(".")
 	lowerWordChars = lower.plus("_-.")
 	upperWordChars = upper.plus("_-.")
@@ -162,6 +175,9 @@ func isWords(text string) bool {
 // whoever printed it left part of it out.
 func isMasked(value, after string) bool {
 	const mostShown = 24 // with more shown, what is missing may not protect it
+	if !maskStart.any(value) && (after == "" || !maskStart.has(after[0])) {
+		return false
+	}
 	if strings.Contains(value, "***") || strings.Contains(value, "•") ||
 		strings.Contains(value, "xxxxxxxx") || strings.Contains(value, "XXXXXXXX") {
 		return true

@@ -2,6 +2,7 @@ package sanitize
 
 import (
 	"iter"
+	"maps"
 	"strings"
 )
 
@@ -36,9 +37,17 @@ var technicalWords = words(`max min top p k n token tokens completion completion
 	tls ssl dns grpc rpc net utf ascii latin base sha md uuid date time timestamp timestamptz interval numeric bigint smallint varchar
 	char jsonb bytea real inet money bit decimal double precision character varying zone nan inf self signed proxy socket pipe server client service
 	connection pool transaction session status code reason detail details public main master latest head on off up down out
-	only fast forward forwards non pre re sub multi side level based wide end set x demand free tier paid global x509 oauth
+	only fast forward forwards non pre re sub multi side level based wide end set v x demand free tier paid global x509 oauth
 	apps batch pods jobs secrets nodes deployments services configmaps namespaces linux windows darwin amd arm unix
-	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous field clause thought signature`)
+	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous field clause reference definition thought signature`)
+
+// knownWords are those of the three sets above.
+var knownWords = func() wordSet {
+	all := maps.Clone(technicalWords)
+	maps.Copy(all, commonWords)
+	maps.Copy(all, faultWords)
+	return all
+}()
 
 // programs are commands whose names explain an exit code.
 var programs = words(`sh bash zsh dash cmd powershell pwsh env sudo git gh curl wget ssh scp rsync npm npx yarn pnpm node deno bun
@@ -106,7 +115,7 @@ func isTechnical(name string) bool {
 		return false
 	}
 	for word := range subwords(name) {
-		if !technicalWords[word] && !commonWords[word] && !faultWords[word] && word != "v" {
+		if !knownWords[word] {
 			return false
 		}
 	}
@@ -158,10 +167,10 @@ func isQuantity(word string) bool {
 
 var (
 	// reservedPrefixes start only the names of a database's own settings and built-ins.
-	reservedPrefixes = words("pg wal innodb sql sqlite mysql autovacuum max maxmemory")
+	reservedPrefixes = words("pg wal innodb sql sqlite mysql autovacuum vacuum lc max maxmemory")
 	settingWords     = words(`work mem shared buffers hot standby feedback idle statement lock search temp maintenance synchronous commit
 		superuser reserved connections isolation conforming strings damaged pages zero caching native password full information
-		concat len recovery ping pre recycle require secure transport`)
+		preload libraries level concat len recovery ping pre recycle require secure transport`)
 )
 
 // isSetting recognises the lower-case names that a database's hints refer to, like work_mem.

@@ -1,0 +1,50 @@
+package sanitize
+
+import "strings"
+
+var pythonFunction = dottedName.plus("<>")
+
+// pythonFrameEnd passes File "x", line 1, in f and its source lines. It returns i if that is not at i.
+func (s *scanner) pythonFrameEnd(i int) int {
+	file, ok := s.quotedAt(i + len("file "))
+	if !ok || s.text[i] != 'F' || !s.has(file.after, ", line ") {
+		return i
+	}
+	end := s.skip(file.after+len(", line "), digit)
+	if s.has(end, ", in ") {
+		end = s.skipAtMost(end+len(", in "), pythonFunction, maxNameLen)
+	}
+	if s.at(end) == ' ' {
+		return s.flattenedSourceEnd(end)
+	}
+	indent := i - s.skipBack(i, blank, maxIndent)
+	for first := true; s.at(end) == '\n'; first = false {
+		l := s.lineAt(end + 1)
+		// Logs often lose the indentation; the line after a frame is still its source.
+		if l.start == l.end || s.has(l.start, `file "`) || s.isExceptionAt(l.start) || (l.indent <= indent && (!first || s.startsHeader(l.start))) {
+			break
+		}
+		end = s.restEnd(l.start)
+	}
+	return end
+}
+
+// flattenedSourceEnd finds the next frame or the exception in a trace whose line breaks became spaces.
+func (s *scanner) flattenedSourceEnd(frameEnd int) int {
+	for i := frameEnd; i < frameEnd+maxNameLen && s.at(i) == ' '; {
+		word := s.skip(i, blank)
+		if s.has(word, `file "`) || s.isExceptionAt(word) {
+			return i
+		}
+		i = s.skipAtMost(word, nonSpace, maxNameLen)
+	}
+	return frameEnd
+}
+
+// isExceptionAt recognises "pkg.SomeError: message", and a class alone on its line.
+func (s *scanner) isExceptionAt(i int) bool {
+	end := s.skipAtMost(i, dottedName, 2*maxWordLen)
+	class := s.text[i:end]
+	class = class[strings.LastIndexByte(class, '.')+1:]
+	return class != "" && upper.has(strings.TrimLeft(class+"x", "_")[0]) && lower.any(class) && (s.has(end, ": ") || end == len(s.text) || s.text[end] == '\n')
+}
