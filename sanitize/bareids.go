@@ -3,7 +3,7 @@ package sanitize
 import "strings"
 
 // standards start names that end in a number, like iso-8859-1.
-var standards = words("iso rfc cve cp windows ora")
+var standards = words("pg iso rfc cve cp windows ora")
 
 // isOpaqueID recognises cus_Q1x8Lm2, ord-20417 and web-7d9f8b6c5-x2x9k: a word joined to something random.
 // The ids of requests stay, since a vendor's support asks for them.
@@ -28,7 +28,7 @@ func (s *scanner) isOpaqueID(start, end int) bool {
 // isSchemaName reports whether a bare word in a backend's error is one of the user's names.
 func (s *scanner) isSchemaName(start, end int) bool {
 	word := s.text[start:end]
-	if !strings.Contains(word, "_") || upper.any(word) || word[0] == '_' || s.lower[start:end] == "grpc_status" {
+	if (!strings.Contains(word, "_") && (s.at(start-1) == '-' || !isCoined(word))) || upper.any(word) || word[0] == '_' {
 		return false
 	}
 	if isSetting(word) || isDiagnostic(word) || isTechnical(word) || programs[word] || codeRoots[word[:alnum.prefixLen(word)]] {
@@ -37,6 +37,19 @@ func (s *scanner) isSchemaName(start, end int) bool {
 	isConditionName := s.at(end) == ')' && s.follows(start, " (") // Postgrex: ERROR 42803 (grouping_error)
 	isRoutine := s.near(start, 12, "routine", "location:")
 	return !isConditionName && !isRoutine && !s.followsPublicWord(start)
+}
+
+// isCoined tells a hyphenated name from English like row-level or network-related.
+func isCoined(word string) bool {
+	if !strings.Contains(word, "-") || !letter.any(word) || isUUID(word) || isQuantity(word) || isModelName(word) {
+		return false
+	}
+	for _, ending := range [...]string{"ed", "ing", "ic", "ly", "able", "ive", "ent", "al"} {
+		if strings.HasSuffix(word, ending) {
+			return false
+		}
+	}
+	return !hasSubword(word, knownWords) && !requestPrefixes[word[:letter.prefixLen(word)]]
 }
 
 // isSubject reports whether the token is an identifier of which the error says that it is missing or in the way.

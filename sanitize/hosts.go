@@ -27,9 +27,17 @@ var (
 	awsServices = words(`s3 sts iam ec2 sqs sns lambda dynamodb bedrock bedrock-runtime bedrock-agent-runtime kinesis logs monitoring
 		secretsmanager ssm kms email ecs eks rds elasticloadbalancing cloudformation events states athena textract`)
 	// codeRoots start package and member names that end like domains: java.net, error.cause.local.
-	codeRoots = words(`java javax jakarta sun jdk org com io system scala kotlin self this os sys socket asp
+	codeRoots = words(`java javax jakarta sun jdk org com io system scala kotlin self this os sys socket asp grpc
 		error errors err meta metadata headers body data response request config cause details parent original extensions result`)
 )
+
+// isHostAt leaves out the look-alikes: System.IO, a call, and the id in a model's "entry aws.internal".
+func (s *scanner) isHostAt(start, end int) bool {
+	name, folded := s.text[start:end], s.lower[start:end]
+	isSpeltAsHost := name == folded || upperWordChars.all(name) || digit.any(name) || strings.Contains(name, "-")
+	isEntryID := s.scope == proseScope && strings.Count(name, ".") == 1 && s.near(start, 12, "entry")
+	return isHost(folded) && isSpeltAsHost && s.at(end) != '(' && !isEntryID
+}
 
 // isHost judges a lower-case dotted name with no other context.
 func isHost(name string) bool {

@@ -104,6 +104,9 @@ func TestPlacesAndAccounts(t *testing.T) {
 		{"Command '['tally', '--for', 'mira']' timed out after 5 seconds", "Command '['tally', '[ARGS]']' timed out after 5 seconds"},
 		{"set-cookie: sid=abc; Path=/\nserver: nginx", "set-cookie: [COOKIE]\nserver: nginx"},
 		{`service "retry-worker" not found`, `service "[VALUE]" not found`},
+		{"Unable to connect to tally/<unresolved>:6379 for HGET cart:mira", "Unable to connect to [HOST]/<unresolved>:6379 for HGET [VALUE]"},
+		{"rpc error: desc = it has left depot fern-east", "rpc error: desc = it has left depot [NAME]"},
+		{"Unable to create '/srv/fern/.git/index.lock': File exists.", "Unable to create '[PATH]/index.lock': File exists."},
 		{"KeyError: 'shelf'", "KeyError: '[VALUE]'"},
 	})
 }
@@ -122,6 +125,7 @@ func TestDiagnosisSurvives(t *testing.T) {
 		"net/http: HTTP/1.1 read/write I/O error, disconnect/reset before headers at 10:11:12",
 		`violations { quota_id: "ReadsPerDayPerProject-FreeTier" quota_value: 50 } reason: "Spent" type: "tokens_daily"`,
 		"Expression #1 of SELECT list is not in GROUP BY clause",
+		"{ code: 'ENOTFOUND', syscall: 'getaddrinfo' }", "rpc error: code = Unimplemented desc = cross-database references, row-level locks, a network-related or instance-specific fault",
 		"npm error code E404", "/bin/sh: 1: tally: not found", "AttributeError: 'NoneType' object has no attribute 'get'",
 		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is it running?",
 		"grpc_status:14, Chrome/120.0.0.0, localhost:5432, it's the user's fault",

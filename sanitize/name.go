@@ -17,6 +17,9 @@ const maxNameLen = 256
 
 // nameAt reads the name at i. It is empty if there is none.
 func (s *scanner) nameAt(i int) name {
+	if quoteMark.has(s.at(i)) && alnum.has(s.at(i-1)) && !stringPrefix.has(s.at(i-1)) || s.has(i, "', ") || s.has(i, `", `) {
+		return name{quotation: quotation{i, i, i}} // this quote closes something
+	}
 	if stringPrefix.has(s.at(i)) && quoteMark.has(s.at(i+1)) {
 		i++
 	}

@@ -15,7 +15,7 @@ var nouns = byWord(map[label]string{
 	labelAccount:    "account project tenant organization org subscription workspace customer consumer",
 	labelHost:       "host hostname server peer broker upstream",
 	labelRef:        "branch ref refspec tag revision pathspec",
-	labelValue:      "value entry key",
+	labelValue:      "value key",
 	labelName: `sequence tablespace publication slot cursor portal savepoint policy domain alias
 		namespace pod pods node deployment statefulset daemonset job secret configmap serviceaccount ingress
 		container image volume network cluster instance bucket queue topic stream channel repository repo

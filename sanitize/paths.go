@@ -11,11 +11,11 @@ var (
 		db sqlite sqlite3 ibd mdf rdb aof zip tar gz tgz jar dll so sock png jpg jpeg mp3 mp4 wav git tf bak tmp pkl gguf`)
 	// wellKnownFiles are the same everywhere, and naming them is the diagnosis.
 	wellKnownFiles = words(`node.js next.js vue.js package.json package-lock.json tsconfig.json requirements.txt pyproject.toml setup.py
-		cargo.toml docker-compose.yml compose.yaml pg_hba.conf postgresql.conf redis.conf docker.sock llama.cpp java.sql
+		cargo.toml docker-compose.yml compose.yaml pg_hba.conf postgresql.conf redis.conf docker.sock index.lock llama.cpp java.sql
 		response.json res.json /dev/null /dev/tty /dev/stdin /dev/shm /tmp /var/run/docker.sock /etc/hosts /etc/resolv.conf`)
 	mediaTypes = words("application text image audio video multipart")
 	// privateRoots start relative paths whose plain words are still names.
-	privateRoots = words("projects organizations folders namespaces refs origin feature base global users home tenants customers accounts pod deployment node secret configmap")
+	privateRoots = words("projects organizations folders namespaces refs origin feature base global users home tenants customers accounts pod pods deployment deployments node secret configmap")
 )
 
 func isFileName(name string) bool {
@@ -35,7 +35,7 @@ func (s *scanner) markAbsolutePath(i int) int {
 	case s.at(end) == '?' && alnum.has(s.at(end+1)), first == "api", matchesShape(first, "v9"):
 		end = s.urlEnd(i, end)
 		s.markRoute("", i, end)
-	case nested || isFileName(first) || s.at(end) == ':' || isIdentifier(first):
+	case nested || s.at(end) == ':' || isIdentifier(first) || s.follows(i, ": ") && !isTechnical(first):
 		s.markPath(i, end)
 	}
 	return end
@@ -45,7 +45,11 @@ func (s *scanner) markPath(start, end int) {
 	path := s.lower[start:end]
 	directory := strings.LastIndexByte(path, '/') + 1
 	isProgram := programs[path[directory:]] && (path[:directory] == "/bin/" || path[:directory] == "/usr/bin/")
-	if !isProgram && !wellKnownFiles[path] {
+	switch {
+	case isProgram, wellKnownFiles[path]:
+	case wellKnownFiles[path[directory:]]:
+		s.mark(start, start+directory-1, labelPath)
+	default:
 		s.mark(start, end, labelPath)
 	}
 }
@@ -88,9 +92,9 @@ func isRelativePath(token string) bool {
 		if isIdentifier(segment) && !isTechnical(segment) {
 			return true
 		}
-		if !isTechnical(segment) && !upper.all(segment) {
+		if !isTechnical(segment) && !isOrdinary(segment) && (rest != last || lower.all(segment)) && !upper.all(segment) {
 			names++
 		}
 	}
-	return rest != last && names >= 2
+	return names >= 2
 }

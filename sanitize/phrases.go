@@ -91,6 +91,7 @@ var phrasePatterns = []string{
 	"constraint ( {CONSTRAINT} ) violated",
 
 	// Redis and MongoDB
+	"such user|role : {USER}",
 	"consumer group {NAME}",
 	"beginning with : {VALUE...}",
 	"command # {} ( {ARGS...} ) of pipeline",
@@ -121,7 +122,11 @@ var phrasePatterns = []string{
 	"credentials for {USER} are",
 	"name matching {HOST} found",
 	"connect|connection|connecting to {HOST} port",
-	"connect to host {HOST} port",
+	"connection to {HOST} timed out",
+	"host {HOST} , port",
+	"host {HOST} port",
+	"wanted to match {HOST}",
+	"alternative names : [ {HOST...} ]",
 	"certificate is valid for {HOST...} not {HOST}",
 	"dns: {HOST}",
 
@@ -129,6 +134,7 @@ var phrasePatterns = []string{
 	"rejected] {REF} -> {REF}",
 	"remote ref {REF}",
 	"ambiguous argument {REF}",
+	"branch {REF} -> fetch_head",
 	"auto-merging {PATH}",
 	"refspec {REF} does not",
 	"remote branch {REF} not found",
@@ -141,11 +147,13 @@ var phrasePatterns = []string{
 	"manifest for {NAME} not found",
 	"such container|image|volume|network|object : {NAME}",
 	"in namespace {NAME}",
+	"kubectl -n {NAME}",
 	"on endpoint {NAME} ( {ID} )",
 	"exceeded quota : {NAME} , requested",
 
 	// Clouds
 	"resource project {ACCOUNT}",
+	"keys in range {VALUE...} column",
 
 	// Command lines
 	"command {ARGS...} returned|timed|died",

@@ -96,7 +96,7 @@ func (s *scanner) isData(open int, q quotation) bool {
 func isPublicTerm(text, folded string) bool {
 	isMeasure := isQuantity(text) && letter.any(text) && !isTimestamp(text)
 	return isDiagnostic(text) || isModelName(text) || isSetting(folded) || isMeasure || isMasked(text, "") ||
-		isEnvironmentVariable(text) || strings.HasPrefix(text, "--") || isPublicHost(folded) || wellKnownFiles[folded] || isIAMAction(text)
+		isEnvironmentVariable(text) || strings.HasPrefix(text, "--") || isPublicHost(folded) || wellKnownFiles[folded] || isPathToWellKnownFile(folded) || isIAMAction(text)
 }
 
 // isMemberPart reports whether the quotation is the key or the value of an
@@ -105,12 +105,10 @@ func (s *scanner) isMemberPart(open int, q quotation) bool {
 	if alnum.has(s.at(open - 1)) {
 		open--
 	}
-	lead := s.skipBack(open, space, maxIndent)
-	if next := s.skipAtMost(q.after, blank, 1); s.at(next) == ':' || s.has(next, "=>") {
-		if s.at(lead-1) == '{' || s.at(lead-1) == ',' {
-			return true
-		}
+	if next := s.skipAtMost(q.after, blank, 1); (s.at(next) == ':' || s.has(next, "=>")) && s.followsBraceOrComma(open) {
+		return true
 	}
+	lead := s.skipBack(open, space, maxIndent)
 	if s.at(lead-1) == '[' {
 		lead = s.skipBack(lead-1, blank, 1)
 	}
@@ -122,6 +120,10 @@ func (s *scanner) isMemberPart(open int, q quotation) bool {
 	}
 	f, ok := s.fieldAt(separator)
 	return ok && f.structured && !isErrorCode(f.key) && f.last != "fatal" && s.standsAlone(q.after)
+}
+
+func isPathToWellKnownFile(path string) bool {
+	return path[0] == '/' && pathChar.all(path) && wellKnownFiles[path[strings.LastIndexByte(path, '/')+1:]]
 }
 
 func isEnvironmentVariable(name string) bool {

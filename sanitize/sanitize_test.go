@@ -55,7 +55,7 @@ func TestProseStaysReadable(t *testing.T) {
 	for _, c := range []rewrite{
 		{in: `Book a table for two at "Luigi" and update Sam. Select the cheapest from the list, then delete from my calendar.`},
 		{in: "Create table of contents for the 'Spring' report; name: draft. The token expired, so reset my password tomorrow."},
-		{in: "The error UNKNOWN matched entry http.429, a rate limit; retry with search_web or openai.insufficient_quota."},
+		{in: "The error UNKNOWN matched entry aws.internal, a rate limit; retry with search_web or grpc.internal."},
 		{"Mail mira@fernhill.org the file /srv/a/b.csv from tally.corp", "Mail [EMAIL] the file [PATH] from [HOST]"},
 		{"My password is otter42x, use it", "My password is [PASSWORD], use it"},
 		{`The table "loans" is locked by SELECT * FROM loans`, `The table "[TABLE]" is locked by [SQL]`},

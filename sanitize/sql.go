@@ -89,7 +89,7 @@ func (s *scanner) goesOnAsSQL(verb string, start, i int) bool {
 	case "set", "fetch", "execute", "explain", "vacuum":
 		return false // too common in messages, so only a statement's key or Knex's dash gives them away
 	case "exec", "truncate", "grant", "revoke":
-		return shouted
+		return shouted && (!commonWords[word] || sqlKeywords[word])
 	case "call":
 		return opensList && shouted
 	case "copy":

@@ -42,12 +42,11 @@ func (s *scanner) markTokenAt(i int) int {
 		return s.skip(i, dottedName)
 	}
 	name := s.text[i:nameEnd]
-	switch folded := s.lower[i:nameEnd]; {
+	switch {
 	case s.ipv4End(i) == nameEnd:
 		return nameEnd
 	case s.isMarked(i, end):
-	case isHost(folded) && (name == folded || upperWordChars.all(name) || digit.any(name) || strings.Contains(name, "-")) && s.at(nameEnd) != '(',
-		s.hasPort(name, nameEnd):
+	case s.isHostAt(i, nameEnd), s.hasPort(name, nameEnd):
 		return s.markHost(i, nameEnd)
 	case end > nameEnd:
 		s.markSlashed(i, nameEnd, end)
@@ -70,6 +69,8 @@ func (s *scanner) markTokenAt(i int) int {
 // markSlashed judges a token with a slash at nameEnd.
 func (s *scanner) markSlashed(start, nameEnd, end int) {
 	switch {
+	case s.has(nameEnd, "/<unresolved>"):
+		s.markName(name{quotation: quotation{start: start, end: nameEnd}}, labelHost)
 	case s.ipv4End(nameEnd+1) > nameEnd+1 && s.lower[start:nameEnd] != "localhost" && !versionWords[s.lower[start:nameEnd]]:
 		s.mark(start, nameEnd, labelHost) // Java's host/address:port
 	case s.at(start-1) == '@' && !alnum.has(s.at(start-2)):
@@ -101,11 +102,15 @@ func (s *scanner) isColonKey(start, end int) bool {
 	}
 	key := strings.TrimRight(s.text[start:s.skipAtMost(end, colonKeyChar, maxNameLen)], ":.")
 	first := s.lower[start:end]
-	return strings.Count(key, ":") >= 2 && !isTechnical(key) && !notKeys[first] && !s.has(start+len(key), "://") &&
+	command, _ := s.wordBefore(start, blank)
+	return (strings.Count(key, ":") >= 2 || redisCommands[command]) && !isTechnical(key) && !notKeys[first] && !s.has(start+len(key), "://") &&
 		!strings.Contains(key, "::") && !hasSubword(key, faultWords)
 }
 
-var notKeys = words("node jdbc urn dns ipv4 ipv6 unix file")
+var (
+	notKeys       = words("node jdbc urn dns ipv4 ipv6 unix file")
+	redisCommands = words("get set setex mget del incr expire hget hset hgetall lpush rpush lpop sadd zadd xadd")
+)
 
 func (s *scanner) markPathAt(i int) int {
 	switch {
@@ -144,7 +149,7 @@ func (s *scanner) markHost(start, end int) int {
 // isKeyAt reports whether the token is the key of a field, which is the error's structure and not its data.
 func (s *scanner) isKeyAt(start, end int) bool {
 	if quoteMark.has(s.at(end)) && s.at(end+1) == ':' {
-		return s.at(s.skipBack(max(0, start-1), space, maxIndent)-1) == '{' || s.at(s.skipBack(max(0, start-1), space, maxIndent)-1) == ','
+		return s.followsBraceOrComma(max(0, start-1))
 	}
 	if s.at(end) == '=' {
 		return true
@@ -154,5 +159,13 @@ func (s *scanner) isKeyAt(start, end int) bool {
 	}
 	key := s.lower[start:end]
 	first, _, dotted := strings.Cut(key, ".")
-	return s.startsLine(start) && (!isFileName(key) || codeRoots[first] || strings.HasSuffix(key, ".sql")) || !dotted && isTechnical(key)
+	if s.startsLine(start) {
+		return !isFileName(key) || codeRoots[first] || strings.HasSuffix(key, ".sql")
+	}
+	return !dotted && (isTechnical(key) || s.followsBraceOrComma(start))
+}
+
+func (s *scanner) followsBraceOrComma(i int) bool {
+	before := s.at(s.skipBack(i, space, maxIndent) - 1)
+	return before == '{' || before == ','
 }

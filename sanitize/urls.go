@@ -3,7 +3,6 @@ package sanitize
 var (
 	urlChar     = allBut(" \t\n\"'`<>|{}^\\")
 	urlTrail    = chars(".,:;!?)]")
-	hostChar    = dottedName.plus("*%,").plusNonASCII()
 	notQuery    = allBut("?#;")
 	hostListEnd = allBut("/?#;")
 
