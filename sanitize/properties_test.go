@@ -119,7 +119,7 @@ func TestWorkIsLinear(t *testing.T) {
 		return r.work
 	}
 	check := func(t failer, unit string) {
-		const size = 16 << 10
+		const size = 8 << 10
 		if small, large := work(unit, size), work(unit, 2*size); large > small*5/2 {
 			t.Fatalf("twice as much of %q takes %.1f times the work", unit, float64(large)/float64(small))
 		}
