@@ -36,14 +36,22 @@ func filledBench(b *testing.B, rows, unknownEvery int) *bench {
 	return filled
 }
 
-// BenchmarkDryRun times a whole dry run over 100,000 logged errors.
+// BenchmarkDryRun times a whole dry run over 100,000 logged errors: of a new
+// entry that fits 5% of them, and of an edit to a code that 95% of them carry.
 func BenchmarkDryRun(b *testing.B) {
 	filled := filledBench(b, 100_000, 20)
-	change := registry.PutEntry(entry("http.503", registry.Match{Protocol: registry.HTTP, Code: "503"}, registry.Escalate))
-	for b.Loop() {
-		if r := filled.dryRun(change); r.Examined != 100_000 || r.Changed == 0 {
-			b.Fatal(transitions(r))
-		}
+	for name, changed := range map[string]registry.Entry{
+		"narrow": entry("dock", registry.Match{Pattern: `dock said (no|never)\b`}, registry.Fallback),
+		"broad":  entry("http.503", registry.Match{Protocol: registry.HTTP, Code: "503"}, registry.Escalate),
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				outcome, err := filled.DryRun(b.Context(), admin, registry.PutEntry(changed), registry.WriteOptions{})
+				if err != nil || outcome.Replay.Examined != 100_000 || outcome.Replay.Changed == 0 {
+					b.Fatal(outcome.Replay, err)
+				}
+			}
+		})
 	}
 }
 

@@ -59,12 +59,14 @@ func (r logRow) question() (question, error) {
 	return q, nil
 }
 
-// match takes the tool's provider from the snapshot, since a change can set or clear it.
+// provider takes the tool's from the snapshot, since a change can set or clear it.
+func (q question) provider(s *registry.Snapshot) string {
+	tool, _ := s.Tool(q.tool)
+	return cmp.Or(q.query.Provider, tool.ProviderName())
+}
+
 func (q question) match(s *registry.Snapshot) *registry.Entry {
-	if q.query.Provider == "" {
-		tool, _ := s.Tool(q.tool)
-		q.query.Provider = tool.ProviderName()
-	}
+	q.query.Provider = q.provider(s)
 	entry, _ := s.Match(q.query)
 	return entry
 }

@@ -22,6 +22,10 @@ const (
 // replay matches recent errors against both snapshots. It does not compare with
 // the logged verdict, which would blame this change for all those before it.
 func (s *Service) replay(ctx context.Context, before, after *registry.Snapshot) (Replay, error) {
+	sides, err := newComparison(before, after)
+	if err != nil {
+		return Replay{}, err
+	}
 	var (
 		mu    sync.Mutex
 		tally = tally{}
@@ -32,7 +36,7 @@ func (s *Service) replay(ctx context.Context, before, after *registry.Snapshot) 
 			if err != nil {
 				return err
 			}
-			if m := (move{classificationOf(q.match(before)), classificationOf(q.match(after))}); m.before != m.after {
+			if m, moves := sides.move(q); moves {
 				mu.Lock()
 				tally.add(m, row.LoggedError)
 				mu.Unlock()
@@ -41,7 +45,7 @@ func (s *Service) replay(ctx context.Context, before, after *registry.Snapshot) 
 		return nil
 	}
 	var examined int
-	err := s.scan(ctx, func(ctx context.Context) (err error) {
+	err = s.scan(ctx, func(ctx context.Context) (err error) {
 		examined, err = s.eachRecent(ctx, compare)
 		return err
 	})
