@@ -31,20 +31,10 @@ func retryDelay(attempts int, failure *destination.Failure, jitter float64) time
 }
 
 // attempt sends the parcel once, and records how it went.
-func (c courier) attempt(ctx context.Context, p parcel, now time.Time) error {
+func (c courier) attempt(ctx context.Context, p parcel) error {
 	m, err := c.message(ctx, p)
 	if err != nil {
 		return err
-	}
-	if !p.refresh {
-		// Written first, so that after a crash the next attempt knows that the ticket may exist.
-		p.attempts++
-		_, err := c.pool.Exec(ctx, `
-			WITH counted AS (UPDATE deliveries SET attempts = attempts + 1 WHERE id = $1)
-			UPDATE tickets SET tried_at = $4 WHERE subject = $2 AND destination = $3 AND opened_at IS NULL`, p.id, p.subject, c.to.Name, now)
-		if err != nil {
-			return err
-		}
 	}
 	receipt, sendErr := send(ctx, c.to, m)
 

@@ -82,6 +82,8 @@ func (c *changes) resolve(p progress, by *keys.Principal, detail string) {
 	if by != nil {
 		note = "Resolved by " + destination.Label(by.Name) + "."
 	}
+	// A ticket shows the count from when it was sent, so its end gives the total.
+	note += fmt.Sprintf(" Occurrences in all: %d.", p.Occurrences)
 	c.notify(p, notice{event: destination.Resolved, note: note, holders: true})
 }
 
@@ -108,8 +110,12 @@ func (c *changes) apply(p progress, pl plan) {
 
 // write stores the changes, with a job for each destination that has news.
 func (s *Service) write(ctx context.Context, tx pgx.Tx, c *changes) error {
+	if len(c.routed)+len(c.timeline)+len(c.events) == 0 {
+		return nil
+	}
 	var statements pgx.Batch
 	var destinations []string
+	statements.Queue(`SELECT ` + preferIndexes)
 	if len(c.routed) > 0 {
 		c.queueRouting(&statements)
 	}
@@ -125,9 +131,7 @@ func (s *Service) write(ctx context.Context, tx pgx.Tx, c *changes) error {
 			return err
 		})
 	}
-	if statements.Len() == 0 {
-		return nil
-	}
+	statements.Queue(`SELECT ` + restorePlanner) // the transaction may be the verdicts'
 	if err := tx.SendBatch(ctx, &statements).Close(); err != nil {
 		return err
 	}
@@ -183,8 +187,8 @@ func (c *changes) queueDeliveries(statements *pgx.Batch) *pgx.QueuedQuery {
 			SELECT * FROM wanted WHERE destination <> ''
 			UNION
 			SELECT w.subject, t.destination, w.event, w.note, w.priority FROM wanted w JOIN tickets t USING (subject)
-			WHERE w.destination = '' AND (t.opened_at IS NOT NULL OR EXISTS (
-				SELECT FROM deliveries d WHERE (d.subject, d.destination) = (t.subject, t.destination) AND d.status IN ('pending', 'failed')))
+			WHERE w.destination = '' AND (t.opened_at IS NOT NULL OR (
+				SELECT bool_or(d.status IN ('pending', 'failed')) FROM deliveries d WHERE (d.subject, d.destination) = (t.subject, t.destination)))
 		), ticketed AS (
 			INSERT INTO tickets (subject, destination) SELECT subject, destination FROM targets ON CONFLICT DO NOTHING
 		), queued AS (

@@ -21,8 +21,10 @@ const (
 	leaseTime = 30 * time.Second
 	// maxPause is the longest that a job waits for a destination's rate; the sweep ends longer waits.
 	maxPause = 2 * time.Second
-	// recordTimeout bounds the writes that must follow a send even during shutdown.
-	recordTimeout = 2 * time.Second
+	// recordTimeout bounds the write that follows a send, even during shutdown.
+	// It is generous, because without that write the message is sent twice.
+	recordTimeout  = 10 * time.Second
+	releaseTimeout = 2 * time.Second
 )
 
 // deliverArgs wakes a destination's courier. The deliveries themselves are
@@ -87,7 +89,7 @@ func (s *Service) deliver(ctx context.Context, to destination.Destination) (more
 }
 
 func (c courier) release(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
 	// If this fails, the lease runs out by itself.
 	_, _ = c.pool.Exec(ctx, `UPDATE destinations SET lease_id = NULL, leased_until = DEFAULT WHERE name = $1 AND lease_id = $2`, c.to.Name, c.lease)
@@ -95,31 +97,59 @@ func (c courier) release(ctx context.Context) {
 
 // step does the next thing that is due, and reports whether there was one.
 func (c courier) step(ctx context.Context) (bool, error) {
-	var now, notBefore time.Time
-	err := c.pool.QueryRow(ctx, `
-		UPDATE destinations SET leased_until = recourse_now() + $3 WHERE name = $1 AND lease_id = $2
-		RETURNING recourse_now(), not_before`, c.to.Name, c.lease, leaseTime).Scan(&now, &notBefore)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil // another courier took over
+	var t turn
+	err := c.transact(ctx, func(tx pgx.Tx, now time.Time) (err error) {
+		t, err = c.takeTurn(ctx, tx, now)
+		return err
+	})
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return false, nil
+	case err != nil || t.wait > maxPause:
+		return false, err
+	case t.parcel != nil:
+		return true, c.attempt(ctx, *t.parcel)
 	}
+	pause(ctx, t.wait)
+	return true, ctx.Err()
+}
+
+// turn is a parcel to send, or else how long to wait before the next turn.
+type turn struct {
+	parcel *parcel
+	wait   time.Duration
+}
+
+// takeTurn renews the lease and claims the next parcel. It returns
+// pgx.ErrNoRows if nothing is due, or if another courier has taken over.
+func (c courier) takeTurn(ctx context.Context, tx pgx.Tx, now time.Time) (turn, error) {
+	var notBefore time.Time
+	err := tx.QueryRow(ctx, `UPDATE destinations SET leased_until = $3 WHERE name = $1 AND lease_id = $2 RETURNING not_before`,
+		c.to.Name, c.lease, now.Add(leaseTime)).Scan(&notBefore)
 	if err != nil {
-		return false, err
+		return turn{}, err
 	}
-	next, found, err := c.next(ctx, now)
-	switch wait := notBefore.Sub(now); {
-	case err != nil || !found || wait > maxPause:
-		return false, err
+	next, err := c.next(ctx, tx, now)
+	switch {
+	case err != nil:
+		return turn{}, err
+	case next.refresh && !notBefore.After(now):
+		return turn{parcel: &next}, nil
 	case !next.opened && !next.event.Alerts():
-		return true, c.skipOrphans(ctx)
-	case wait > 0:
-		pause(ctx, wait)
-		return true, ctx.Err()
+		return turn{}, c.skipOrphans(ctx, tx)
+	case notBefore.After(now):
+		return turn{wait: notBefore.Sub(now)}, nil
 	case !next.opened && !next.digest && next.attempts == 0:
-		if folded, err := c.foldIfFlooded(ctx, now); folded || err != nil {
-			return true, err
+		if folded, err := c.foldIfFlooded(ctx, tx, now); folded || err != nil {
+			return turn{}, err
 		}
 	}
-	return true, c.attempt(ctx, next, now)
+	// Committed before the send, so that after a crash the next attempt knows that the ticket may exist.
+	next.attempts++
+	_, err = tx.Exec(ctx, `
+		WITH counted AS (UPDATE deliveries SET attempts = attempts + 1 WHERE id = $1)
+		UPDATE tickets SET tried_at = $4 WHERE subject = $2 AND destination = $3 AND opened_at IS NULL`, next.id, next.subject, c.to.Name, now)
+	return turn{parcel: &next}, err
 }
 
 // parcel is a delivery that is due, with the state of its ticket.
@@ -138,18 +168,21 @@ type parcel struct {
 const parcelColumns = `d.id, d.subject, d.event, d.note, d.attempts, d.created_at, d.queued_at,
 	t.digest, t.opened_at IS NOT NULL, t.tried_at IS NOT NULL, t.reference, d.status <> 'pending'`
 
-// isHead holds for a pending delivery d that no earlier one of its ticket holds up.
-const isHead = `d.status = 'pending' AND NOT EXISTS (
-	SELECT FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination) AND e.number < d.number AND e.status = 'pending')`
+// These conditions are aggregates, not NOT EXISTS, to leave the planner one
+// index only. Its statistics say that nothing is pending just when an outage
+// has queued thousands, and it would scan them all for each of them.
+const (
+	sameTicket = ` FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination)`
+	// isHead holds for a pending delivery d that no earlier one of its ticket holds up.
+	isHead = `d.status = 'pending' AND d.number = (SELECT min(e.number) FILTER (WHERE e.status = 'pending')` + sameTicket + `)`
+	// isLast holds for a ticket's latest delivery d, once none is pending.
+	isLast = `(SELECT max(e.number) = d.number AND NOT bool_or(e.status = 'pending')` + sameTicket + `)`
+)
 
-// isLast holds for a ticket's latest delivery d, once it has had its turn.
-const isLast = `d.status <> 'pending' AND NOT EXISTS (
-	SELECT FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination) AND (e.number > d.number OR e.status = 'pending'))`
-
-func (c courier) next(ctx context.Context, now time.Time) (parcel, bool, error) {
+func (c courier) next(ctx context.Context, tx pgx.Tx, now time.Time) (parcel, error) {
 	var p parcel
 	// First attempts come first, so that deliveries which keep timing out hold up no others.
-	err := c.pool.QueryRow(ctx, `
+	err := tx.QueryRow(ctx, `
 		(SELECT `+parcelColumns+` FROM deliveries d JOIN tickets t USING (subject, destination)
 		 WHERE d.destination = $1 AND d.next_attempt_at <= $2 AND `+isHead+`
 		 ORDER BY d.attempts > 0, CASE d.attempts WHEN 0 THEN d.priority END DESC, d.next_attempt_at, d.subject LIMIT 1)
@@ -158,15 +191,12 @@ func (c courier) next(ctx context.Context, now time.Time) (parcel, bool, error) 
 		 WHERE t.destination = $1 AND t.refresh_at <= $2 AND `+isLast+` ORDER BY t.refresh_at LIMIT 1)
 		LIMIT 1`, c.to.Name, now).
 		Scan(&p.id, &p.subject, &p.event, &p.note, &p.attempts, &p.createdAt, &p.queuedAt, &p.digest, &p.opened, &p.tried, &p.reference, &p.refresh)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return p, false, nil
-	}
-	return p, err == nil, err
+	return p, err
 }
 
 // skipOrphans passes over the acknowledgements and resolutions of tickets that were never opened.
-func (c courier) skipOrphans(ctx context.Context) error {
-	_, err := c.pool.Exec(ctx, `
+func (c courier) skipOrphans(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `
 		UPDATE deliveries d SET status = 'skipped' FROM tickets t
 		WHERE (t.subject, t.destination) = (d.subject, d.destination) AND d.destination = $1 AND t.opened_at IS NULL AND NOT d.alerts AND `+isHead,
 		c.to.Name)

@@ -45,14 +45,14 @@ func (t digestTiming) dueAt(now time.Time, window time.Duration) time.Time {
 // foldIfFlooded moves every waiting new ticket into a digest, if the destination
 // has had its share. Tickets that are still being tried count towards the
 // share, so that it holds when a destination comes back.
-func (c courier) foldIfFlooded(ctx context.Context, now time.Time) (bool, error) {
+func (c courier) foldIfFlooded(ctx context.Context, tx pgx.Tx, now time.Time) (bool, error) {
 	var recent int
-	err := c.pool.QueryRow(ctx, `SELECT count(*) FROM tickets WHERE destination = $1 AND tried_at > $2 AND NOT digest`,
+	err := tx.QueryRow(ctx, `SELECT count(*) FROM tickets WHERE destination = $1 AND tried_at > $2 AND NOT digest`,
 		c.to.Name, now.Add(-c.floodWindow)).Scan(&recent)
 	if err != nil || recent < c.floodTickets {
 		return false, err
 	}
-	return true, c.transact(ctx, func(tx pgx.Tx, now time.Time) error { return c.fold(ctx, tx, now) })
+	return true, c.fold(ctx, tx, now)
 }
 
 func (c courier) fold(ctx context.Context, tx pgx.Tx, now time.Time) error {
@@ -100,11 +100,11 @@ func (c courier) unsentDigest(ctx context.Context, tx pgx.Tx, now time.Time) (uu
 }
 
 // finishDigests resolves each digest's ticket once all its incidents are resolved.
-func (s *Service) finishDigests(ctx context.Context) error {
-	_, err := s.pool.Exec(ctx, `
+func finishDigests(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `
 		WITH finished AS (
 			UPDATE tickets t SET finished = true WHERE digest AND NOT finished AND opened_at IS NOT NULL AND NOT EXISTS (
-				SELECT FROM deliveries d JOIN incidents i ON i.id = d.subject WHERE d.digest_id = t.subject AND i.status <> 'resolved')
+				SELECT FROM deliveries d WHERE d.digest_id = t.subject AND (SELECT status FROM incidents WHERE id = d.subject) <> 'resolved')
 			RETURNING subject, destination)
 		INSERT INTO deliveries (subject, destination, number, event, note, priority, created_at, queued_at, next_attempt_at)
 		SELECT subject, destination, 2, $1, 'Every incident in this digest is resolved.', 0, recourse_now(), recourse_now(), recourse_now()

@@ -1,11 +1,14 @@
 package escalation
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/recourse-svc/recourse/registry"
 )
@@ -107,4 +110,43 @@ func TestAFailedDigestShowsOnItsIncidents(t *testing.T) {
 	w.ok(w.Redeliver(t.Context(), onCall, id, incident.Deliveries[1].ID))
 	w.settle()
 	w.desk.expect(tenTicketsAnd("digest")...)
+}
+
+func TestAnOutageAfterQuietTimesTakesLinearWork(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	// Statistics and cached plans now say that every table is tiny.
+	w.raiseOne(outage())
+	w.settle()
+	w.db.Exec(`VACUUM ANALYZE`)
+	for n := range 8 {
+		w.raiseAll(acrossTenants(fmt.Sprint("quiet", n), 1)...)
+		w.settle()
+	}
+
+	const incidents = 1000
+	linear := func(what string, work func(pgx.Tx) error) func(pgx.Tx) error {
+		return func(tx pgx.Tx) error {
+			rowsRead := func() (n int) {
+				w.must(tx.QueryRow(t.Context(), `SELECT sum(seq_tup_read + idx_tup_fetch)::int FROM pg_stat_xact_user_tables`).Scan(&n))
+				return n
+			}
+			before, err := rowsRead(), work(tx)
+			if n := rowsRead() - before; n > 20*incidents {
+				t.Errorf("%s read %d rows for %d incidents", what, n, incidents)
+			}
+			return err
+		}
+	}
+	now := w.db.Now()
+	w.must(pgx.BeginFunc(t.Context(), w.db.Pool, linear("raising", func(tx pgx.Tx) error {
+		_, err := w.Raise(t.Context(), tx, now, acrossTenants("tool", incidents))
+		return err
+	})))
+	w.must(w.transact(t.Context(), func(tx pgx.Tx, now time.Time) error {
+		return linear("choosing and folding", func(tx pgx.Tx) error {
+			c := courier{Service: w.Service, to: w.config.destinations[0]}
+			_, err := c.next(t.Context(), tx, now)
+			return errors.Join(err, c.fold(t.Context(), tx, now))
+		})(tx)
+	}))
 }

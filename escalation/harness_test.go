@@ -128,7 +128,11 @@ func (w *world) must(err error) {
 }
 
 func (w *world) tryRaise(batch ...Escalation) (ids []uuid.UUID, err error) {
-	err = w.transact(w.t.Context(), func(tx pgx.Tx, now time.Time) error {
+	err = pgx.BeginFunc(w.t.Context(), w.db.Pool, func(tx pgx.Tx) error {
+		var now time.Time
+		if err := tx.QueryRow(w.t.Context(), `SELECT recourse_now()`).Scan(&now); err != nil {
+			return err
+		}
 		ids, err = w.Raise(w.t.Context(), tx, now, batch)
 		return err
 	})

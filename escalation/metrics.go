@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -53,7 +52,7 @@ func newMetrics(registerer prometheus.Registerer, destinations []string) *metric
 	return m
 }
 
-func (m *metrics) refresh(ctx context.Context, pool *pgxpool.Pool) error {
+func (m *metrics) refresh(ctx context.Context, tx pgx.Tx) error {
 	var statements pgx.Batch
 	statements.Queue(`
 		SELECT status, severity, coalesce(n, 0) FROM unnest('{open,acknowledged}'::text[]) status CROSS JOIN unnest($1::text[]) severity
@@ -61,13 +60,13 @@ func (m *metrics) refresh(ctx context.Context, pool *pgxpool.Pool) error {
 		asStrings(registry.Severities())).Query(m.setIncidents)
 	statements.Queue(`
 		SELECT name, waiting.n, coalesce(recourse_now() - waiting.since, '0'), (
-			SELECT count(*) FROM deliveries d WHERE destination = name AND status = 'failed' AND EXISTS (
-				SELECT FROM incidents i WHERE i.status <> 'resolved'
-					AND i.id = ANY (d.subject || ARRAY(SELECT subject FROM deliveries WHERE digest_id = d.subject))))
+			SELECT count(*) FROM deliveries d WHERE destination = name AND status = 'failed' AND (
+				SELECT bool_or(i.status <> 'resolved') FROM incidents i
+				WHERE i.id = ANY (d.subject || ARRAY(SELECT subject FROM deliveries WHERE digest_id = d.subject))))
 		FROM (SELECT unnest($1::text[]) UNION SELECT name FROM destinations) known(name),
 			LATERAL (SELECT count(*) AS n, min(queued_at) AS since FROM deliveries WHERE destination = name AND status = 'pending') waiting`,
 		m.destinations).Query(m.setDeliveries)
-	return pool.SendBatch(ctx, &statements).Close()
+	return tx.SendBatch(ctx, &statements).Close()
 }
 
 func (m *metrics) setIncidents(rows pgx.Rows) error {

@@ -71,6 +71,26 @@ func TestIncidentTicketAndJobCommitWithTheVerdict(t *testing.T) {
 	equal(t, "rows after two commits", w.db.Count(rows), 3)
 }
 
+func TestABatchOfRepeatsWritesOneRowOnce(t *testing.T) {
+	w := newWorld(t, withSteps)
+	w.silence(onCall, Matcher{Tool: "silenced"}, "30m")
+	for _, e := range []Escalation{outage(), with(func(e *Escalation) { e.Tool = "silenced" })} {
+		w.raiseOne(e)
+		w.must(w.transact(t.Context(), func(tx pgx.Tx, now time.Time) error {
+			writes := func() (n int) {
+				w.must(tx.QueryRow(t.Context(), `SELECT sum(n_tup_ins + n_tup_upd)::int FROM pg_stat_xact_user_tables`).Scan(&n))
+				return n
+			}
+			before := writes()
+			_, err := w.Raise(t.Context(), tx, now, slices.Repeat([]Escalation{e}, 256))
+			if n := writes() - before; n != 1 {
+				t.Errorf("%s: %d rows written", e.Tool, n)
+			}
+			return err
+		}))
+	}
+}
+
 func TestTextThatPostgresRejectsIsStored(t *testing.T) {
 	w := newWorld(t, "")
 	id := w.raiseOne(with(func(e *Escalation) { e.UserRequest, e.Explanation = "a\x00b\xff", strings.Repeat("é", 1<<19) }))

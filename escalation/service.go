@@ -97,11 +97,19 @@ func New(o Options) (*Service, error) {
 	return s, nil
 }
 
+// These tables are tiny until an outage fills them within seconds. Plans cached
+// before that would scan a whole table for each new row, until the next
+// analyze. JIT goes too, since the penalty on any scan that remains would set it off.
+const (
+	preferIndexes  = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+	restorePlanner = `set_config('enable_seqscan', NULL, true), set_config('jit', NULL, true)`
+)
+
 // transact runs change in a transaction, with the database's time.
 func (s *Service) transact(ctx context.Context, change func(tx pgx.Tx, now time.Time) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		var now time.Time
-		if err := tx.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
+		if err := tx.QueryRow(ctx, `SELECT recourse_now(), `+preferIndexes).Scan(&now, nil, nil); err != nil {
 			return err
 		}
 		return change(tx, now)

@@ -1,6 +1,7 @@
 package escalation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -35,7 +36,9 @@ func (s *Service) Run(ctx context.Context) {
 func (s *Service) sweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
 	defer cancel()
-	return errors.Join(s.advanceDue(ctx), s.finishDigests(ctx), s.wakeDue(ctx), s.abandonUnconfigured(ctx), s.metrics.refresh(ctx, s.pool))
+	return errors.Join(s.advanceDue(ctx), s.wakeDue(ctx), s.transact(ctx, func(tx pgx.Tx, now time.Time) error {
+		return cmp.Or(finishDigests(ctx, tx), s.abandonUnconfigured(ctx, tx, now), s.metrics.refresh(ctx, tx))
+	}))
 }
 
 // An incident that is locked is skipped: Raise applies the same rules to it, or the next sweep does.
@@ -98,14 +101,12 @@ func (s *Service) wakeDue(ctx context.Context) error {
 }
 
 // abandonUnconfigured fails the deliveries to destinations that no replica has any more.
-func (s *Service) abandonUnconfigured(ctx context.Context) error {
-	return s.transact(ctx, func(tx pgx.Tx, now time.Time) error {
-		failed, err := tx.Exec(ctx, failDeliveries(`destination <> ALL($3) AND queued_at <= $4 AND
-			NOT EXISTS (SELECT FROM destinations WHERE name = destination AND configured_at > $4)`),
-			"the destination is no longer configured", now, s.config.Destinations(), now.Add(-unconfiguredGrace))
-		if failed.RowsAffected() > 0 {
-			s.logger.ErrorContext(ctx, "deliveries failed because their destination is no longer configured", "deliveries", failed.RowsAffected())
-		}
-		return err
-	})
+func (s *Service) abandonUnconfigured(ctx context.Context, tx pgx.Tx, now time.Time) error {
+	failed, err := tx.Exec(ctx, failDeliveries(`destination <> ALL($3) AND queued_at <= $4 AND
+		NOT EXISTS (SELECT FROM destinations WHERE name = destination AND configured_at > $4)`),
+		"the destination is no longer configured", now, s.config.Destinations(), now.Add(-unconfiguredGrace))
+	if failed.RowsAffected() > 0 {
+		s.logger.ErrorContext(ctx, "deliveries failed because their destination is no longer configured", "deliveries", failed.RowsAffected())
+	}
+	return err
 }

@@ -122,8 +122,8 @@ CREATE TABLE tickets (
     PRIMARY KEY (subject, destination)
 );
 
-CREATE INDEX tickets_recent ON tickets (destination, tried_at);
-CREATE INDEX tickets_refresh ON tickets (destination, refresh_at) WHERE refresh_at IS NOT NULL;
+CREATE INDEX tickets_recent ON tickets (tried_at) WHERE tried_at IS NOT NULL;
+CREATE INDEX tickets_refresh ON tickets (refresh_at) WHERE refresh_at IS NOT NULL;
 CREATE INDEX tickets_open_digests ON tickets (destination) WHERE digest AND NOT finished;
 
 CREATE TABLE deliveries (
