@@ -12,6 +12,7 @@ func (s *server) keyRoutes(v1 *echo.Group) {
 	v1.POST("/keys", s.createKey)
 	v1.GET("/keys", s.listKeys)
 	v1.DELETE("/keys/:id", s.revokeKey)
+	v1.POST("/secret-key/reseal", s.reseal)
 }
 
 func (s *server) createKey(c echo.Context) error {
@@ -40,4 +41,9 @@ func (s *server) revokeKey(c echo.Context) error {
 	}
 	record, err := s.Keys.Revoke(c.Request().Context(), principal(c), id)
 	return reply(c, http.StatusOK, record, err)
+}
+
+func (s *server) reseal(c echo.Context) error {
+	step, err := s.Rotation.Step(c.Request().Context(), principal(c), c.QueryParam("cursor"))
+	return reply(c, http.StatusOK, step, err)
 }

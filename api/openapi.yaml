@@ -189,6 +189,26 @@ paths:
       responses:
         "200": {description: The revoked key., content: {application/json: {schema: {$ref: "#/components/schemas/Key"}}}}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/secret-key/reseal:
+    post:
+      tags: [keys]
+      operationId: reseal
+      summary: Encrypt the next stored payloads under the current secret key (unbound admin)
+      description: Repeat it with `next_cursor` until that is null. `recourse keys reseal` does so.
+      parameters: [{$ref: "#/components/parameters/Cursor"}]
+      responses:
+        "200":
+          description: What this step did.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [resealed, unreadable, next_cursor]
+                properties:
+                  resealed: {type: integer}
+                  unreadable: {type: integer, description: Payloads under a key that the server does not have.}
+                  next_cursor: {type: string, nullable: true}
+        default: {$ref: "#/components/responses/Problem"}
   /v1/registry:
     get:
       tags: [registry]

@@ -26,6 +26,7 @@ import (
 type Options struct {
 	Pool        *pgxpool.Pool
 	Keys        *keys.Keyring
+	Rotation    keys.Rotation
 	Interpreter *interpret.Service
 	Registry    *registry.Store
 	Curator     *curate.Service

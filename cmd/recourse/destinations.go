@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/recourse-svc/recourse/cmd/recourse/internal/service"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/config"
 	"github.com/recourse-svc/recourse/registry"
@@ -32,11 +33,11 @@ func loadDestinations(cmd *cobra.Command, settings *config.Settings) (escalation
 	if settings.File == "" {
 		return escalation.Config{}, errors.New("no config file is given; pass --config FILE or set RECOURSE_CONFIG")
 	}
-	parsed, err := escalation.ParseConfig(settings.File, settings.Destinations, settings.Routes, settings.Getenv)
-	for _, warning := range parsed.Warnings() {
+	plan, err := service.ReadPlan(settings)
+	for _, warning := range plan.Escalation.Warnings() {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", printable(warning))
 	}
-	return parsed, err
+	return plan.Escalation, err
 }
 
 func checkConfigCommand() *cobra.Command {

@@ -13,9 +13,9 @@ import (
 )
 
 func keysCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "keys", Short: "Make, list and revoke API keys"}
+	cmd := &cobra.Command{Use: "keys", Short: "Manage API keys, and finish a change of the secret key"}
 	server, asJSON := bindRemote(cmd), bindJSON(cmd)
-	cmd.AddCommand(createKeyCommand(server, asJSON), listKeysCommand(server, asJSON), revokeKeyCommand(server, asJSON))
+	cmd.AddCommand(createKeyCommand(server, asJSON), listKeysCommand(server, asJSON), revokeKeyCommand(server, asJSON), resealCommand(server, asJSON))
 	return cmd
 }
 

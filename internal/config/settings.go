@@ -33,6 +33,8 @@ type Settings struct {
 	OnSensitive       string
 	LogRetention      time.Duration
 	StateRetention    time.Duration
+	QuietPeriod       time.Duration
+	FloodTickets      int
 
 	Model               string
 	ModelBaseURL        string
@@ -75,6 +77,8 @@ func Bind(flags *pflag.FlagSet) *Settings {
 	f.StringVar(&s.OnSensitive, "on-sensitive", "escalate", "escalate (for secrets and personal data), redact_personal (for secrets only) or redact (for neither)")
 	f.DurationVar(&s.LogRetention, "log-retention", 30*24*time.Hour, "how long interpretations and audits are kept")
 	f.DurationVar(&s.StateRetention, "state-retention", 24*time.Hour, "how long idle operations, sessions and idempotency keys are kept")
+	f.DurationVar(&s.QuietPeriod, "quiet-period", time.Hour, "how long after its last occurrence an incident resolves itself")
+	f.IntVar(&s.FloodTickets, "flood-tickets", 10, "new tickets that a destination gets in five minutes before the rest go into a digest")
 	f.StringVar(&s.Model, "model", "", "model to ask; its key is OPENAI_API_KEY (default: none, the registry alone advises)")
 	f.StringVar(&s.ModelBaseURL, "model-base-url", "", "any OpenAI-compatible server (default: OpenAI)")
 	f.DurationVar(&s.ModelTimeout, "model-timeout", 5*time.Second, "time for both tries of one question")
@@ -168,6 +172,7 @@ func (s *Settings) check() error {
 		checkURL("public-url", s.PublicURL), checkURL("model-base-url", s.ModelBaseURL),
 		positive("database-timeout", s.DatabaseTimeout), positive("model-timeout", s.ModelTimeout),
 		positive("state-retention", s.StateRetention), positive("max-waiting", s.MaxWaiting),
+		positive("quiet-period", s.QuietPeriod), positive("flood-tickets", s.FloodTickets),
 		positive("model-concurrency", s.ModelConcurrency), positive("model-calls-per-minute", s.ModelCallsPerMinute),
 	}
 	if _, _, err := net.SplitHostPort(s.Listen); err != nil {

@@ -61,9 +61,6 @@ func NewSealer(current string, previous ...string) (*Sealer, error) {
 	return s, nil
 }
 
-// KeyID returns the bytes that start every value sealed from now on.
-func (s *Sealer) KeyID() []byte { return s.current[:] }
-
 // Seal encrypts plain under the current key.
 func (s *Sealer) Seal(plain []byte) []byte {
 	aead := s.ciphers[s.current]

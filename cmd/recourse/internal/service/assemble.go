@@ -26,25 +26,27 @@ import (
 
 const pruneInterval = time.Minute
 
-// plan is the sections of the config file, checked.
-type plan struct {
-	escalation escalation.Config
+// Plan is the sections of the config file, checked.
+type Plan struct {
+	Escalation escalation.Config
 	loops      loop.Settings
 }
 
-func readPlan(settings *config.Settings) (p plan, err error) {
+// ReadPlan refuses a config file that the server would not start with.
+func ReadPlan(settings *config.Settings) (p Plan, err error) {
 	if p.loops, err = loop.ParseSettings(settings.File, settings.Loops); err != nil {
 		return p, err
 	}
-	p.escalation, err = escalation.ParseConfig(settings.File, settings.Destinations, settings.Routes, settings.Getenv)
+	p.Escalation, err = escalation.ParseConfig(settings.File, settings.Destinations, settings.Routes, settings.Getenv)
 	return p, err
 }
 
 // assemble builds each part and starts what runs in the background.
-func (s *Service) assemble(ctx context.Context, plan plan, secrets secrets, db database) error {
+func (s *Service) assemble(ctx context.Context, plan Plan, secrets secrets, db database) error {
 	metrics := prometheus.NewRegistry()
 	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	parts := api.Options{Pool: db.pool, Logger: s.logger, Metrics: metrics}
+	parts.Rotation = keys.Rotation{Pool: db.pool, Sealer: secrets.sealer, Tables: []string{"incidents", "interpretations"}}
 	advisor := NewModel(s.settings, s.logger, metrics)
 
 	queue, err := jobs.New(db.pool, s.logger)
@@ -58,7 +60,8 @@ func (s *Service) assemble(ctx context.Context, plan plan, secrets secrets, db d
 		return err
 	}
 	parts.Incidents, err = escalation.New(escalation.Options{
-		Pool: db.pool, Jobs: queue, Sealer: secrets.sealer, PublicURL: s.PublicURL, Config: plan.escalation,
+		Pool: db.pool, Jobs: queue, Sealer: secrets.sealer, PublicURL: s.PublicURL, Config: plan.Escalation,
+		QuietPeriod: s.settings.QuietPeriod, FloodTickets: s.settings.FloodTickets,
 		Logger: s.logger, Metrics: metrics,
 	})
 	if err != nil {

@@ -57,7 +57,7 @@ func Start(ctx context.Context, settings *config.Settings, logger *slog.Logger, 
 
 func (s *Service) start(ctx context.Context, progress io.Writer) error {
 	// What can be refused at once comes before anything is started.
-	plan, err := readPlan(s.settings)
+	plan, err := ReadPlan(s.settings)
 	if err != nil {
 		return err
 	}
