@@ -55,7 +55,7 @@ var innermostFirst = []Protocol{Vendor, SQLState, Errno, GRPC, HTTP, JSONRPC, Ex
 // Match returns the entry that fits the error best, or nil. The entry belongs
 // to the snapshot and must not be changed.
 func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
-	search := search{index: s.index, query: q, found: s.index.finder.find(foldCase(q.Text))}
+	search := search{index: s.index, query: q, text: scanText(q.Text, s.index.finder)}
 	search.addStatedCodes()
 	search.addMentionedCodes()
 	search.addPhrases()
@@ -69,7 +69,7 @@ func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
 type search struct {
 	index      *ruleIndex
 	query      Query
-	found      literalSet
+	text       scannedText
 	stated     []statedCode
 	mentioned  []string // code-shaped words of the text
 	candidates []candidate
@@ -93,7 +93,7 @@ func (s *search) inScope(r *rule) bool {
 // bestFor returns the best of the rules without a pattern that are filed under key.
 func (s *search) bestFor(key codeKey, spelling string, position int) (best candidate, ok bool) {
 	for _, r := range s.index.byCode[key] {
-		if !s.inScope(r) || r.unless.matches(s.query.Text, s.found) {
+		if !s.inScope(r) || r.unless.matches(&s.text) {
 			continue
 		}
 		// In running text, query_timeout is a setting and not a vendor's QUERY_TIMEOUT.
@@ -162,7 +162,7 @@ func (s *search) addMentionedCodes() {
 // addPhrases adds the rules whose patterns may match. Running a pattern is the
 // costly part, so that waits until its rule is the best one left.
 func (s *search) addPhrases() {
-	for _, r := range s.index.possiblePhrases(s.found) {
+	for _, r := range s.index.possiblePhrases(s.text.found) {
 		if !s.inScope(r) {
 			continue
 		}
@@ -186,7 +186,7 @@ func (s *search) best() *rule {
 		if c.fromText() && !s.safe(c.rule) {
 			continue
 		}
-		if c.pattern != nil && (!c.pattern.matches(s.query.Text, s.found) || c.unless.matches(s.query.Text, s.found)) {
+		if c.pattern != nil && (!c.pattern.matches(&s.text) || c.unless.matches(&s.text)) {
 			continue
 		}
 		return cmp.Or(s.restatedCode(c.rule), c.rule)

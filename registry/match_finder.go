@@ -101,8 +101,19 @@ type literalSet struct {
 
 func (s literalSet) has(literal int32) bool { return s.bits[literal/64]&(1<<(literal%64)) != 0 }
 
-func (f *finder) find(text string) literalSet {
-	found := literalSet{bits: make([]uint64, f.literals/64+1), list: make([]int32, 0, 32)}
+func (f *finder) newSet() literalSet {
+	return literalSet{bits: make([]uint64, f.literals/64+1), list: make([]int32, 0, 32)}
+}
+
+func (s *literalSet) reset() {
+	for _, literal := range s.list {
+		s.bits[literal/64] = 0
+	}
+	s.list = s.list[:0]
+}
+
+// find adds the literals of text to found.
+func (f *finder) find(text string, found *literalSet) {
 	var at int32
 	for i := range len(text) {
 		at = f.step(at, text[i])
@@ -115,5 +126,4 @@ func (f *finder) find(text string) literalSet {
 			found.list = append(found.list, literal)
 		}
 	}
-	return found
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -63,7 +64,8 @@ type branch struct {
 	needs [][]int32
 	// compiled is nil if the literals alone prove a match. Few branches ever
 	// run, so each is compiled on first use.
-	compiled func() *regexp.Regexp
+	compiled   func() *regexp.Regexp
+	withinLine bool
 }
 
 func newPhrase(pattern string, f *finder) (phrase, error) {
@@ -86,7 +88,7 @@ func newPhrase(pattern string, f *finder) (phrase, error) {
 }
 
 func newBranch(re *syntax.Regexp, f *finder) branch {
-	var b branch
+	b := branch{withinLine: staysWithinLine(re)}
 	known := literalsOf(re)
 	needs := known.required()
 	slices.SortStableFunc(needs, func(a, b []string) int { return shortest(b) - shortest(a) })
@@ -112,16 +114,90 @@ func (b branch) possible(found literalSet) bool {
 	return true
 }
 
-func (p phrase) matches(text string, found literalSet) bool {
+func (p phrase) matches(t *scannedText) bool {
 	for _, b := range p {
-		if b.compiled == nil && b.possible(found) {
+		if b.compiled == nil && b.possible(t.found) {
 			return true
 		}
 	}
 	for _, b := range p {
-		if b.compiled != nil && b.possible(found) && b.compiled().MatchString(text) {
+		if b.compiled != nil && b.possible(t.found) && b.run(t) {
 			return true
 		}
 	}
 	return false
+}
+
+// run spares the pattern the lines of a long text that lack its literals.
+func (b branch) run(t *scannedText) bool {
+	if !b.withinLine || len(b.needs) == 0 || len(t.text) < longTextBytes {
+		return b.compiled().MatchString(t.text)
+	}
+	return slices.ContainsFunc(t.linesWithLiterals(), func(line scannedLine) bool {
+		return b.possibleAmong(line.literals) && b.compiled().MatchString(line.text)
+	})
+}
+
+func (b branch) possibleAmong(literals []int32) bool {
+	for _, anyOf := range b.needs {
+		if !slices.ContainsFunc(anyOf, func(literal int32) bool { return slices.Contains(literals, literal) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// staysWithinLine reports whether a pattern matches a text exactly when it
+// matches one of its lines.
+func staysWithinLine(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpAnyChar, syntax.OpBeginText, syntax.OpEndText:
+		return false
+	case syntax.OpLiteral:
+		return !slices.Contains(re.Rune, '\n')
+	case syntax.OpCharClass:
+		for bounds := range slices.Chunk(re.Rune, 2) {
+			if bounds[0] <= '\n' && '\n' <= bounds[1] {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(re.Sub, func(sub *syntax.Regexp) bool { return !staysWithinLine(sub) })
+}
+
+// longTextBytes is about where a second scan, by line, starts to pay.
+const longTextBytes = 512
+
+// scannedText is an error's text with the literals found in it.
+type scannedText struct {
+	text   string
+	finder *finder
+	found  literalSet
+	lines  []scannedLine // filled on first use
+}
+
+type scannedLine struct {
+	text     string
+	literals []int32
+}
+
+func scanText(text string, f *finder) scannedText {
+	t := scannedText{text: text, finder: f, found: f.newSet()}
+	f.find(foldCase(text), &t.found)
+	return t
+}
+
+func (t *scannedText) linesWithLiterals() []scannedLine {
+	if t.lines != nil {
+		return t.lines
+	}
+	t.lines = []scannedLine{}
+	found := t.finder.newSet()
+	for line := range strings.SplitSeq(t.text, "\n") {
+		if t.finder.find(foldCase(line), &found); len(found.list) > 0 {
+			t.lines = append(t.lines, scannedLine{line, slices.Clone(found.list)})
+			found.reset()
+		}
+	}
+	return t.lines
 }

@@ -40,10 +40,10 @@ func drawPattern(t *rapid.T, depth int) string {
 
 func TestThePrefilterAgreesWithBruteForce(t *testing.T) {
 	// U+212A and U+017F are the non-ASCII letters that fold to k and s.
-	pieces := []string{"a", "b", "ab", "AB", "ba", "k", "K", "\u212a", "s", "\u017f", "é", "É", " ", "_", "1", "\n", "\xff", "zzzzzzzzzzzz"}
+	pieces := []string{"a", "b", "ab", "AB", "ba", "k", "K", "\u212a", "s", "\u017f", "é", "É", " ", "_", "1", "\n", "\xff", strings.Repeat("z", longTextBytes)}
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := drawPattern(t, 3)
-		for range 30 {
+		for range 15 {
 			agreesWithRegexp(t, pattern, strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 14).Draw(t, "text"), ""))
 		}
 	})

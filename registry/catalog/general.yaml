@@ -192,7 +192,7 @@
     - '\b(does not|doesn.t|do not|don.t) support\b'
     - '\b(is|are)( currently)?( not|n.t)( currently| yet)? supported'
     - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content type|image|file (type|format))s?\b'
-    - '\bcannot use \w+ with\b'
+    - '\b(cannot use \w+|is incompatible) with\b'
     - 'extra (inputs|fields) (are )?not permitted'
   unless: ['<html|browser']
   meaning: The request uses a parameter or feature that the other end does not have.

@@ -66,7 +66,7 @@
   no_match: ['MCP error -32602: the ticket is closed']
 
 - id: mcp.session_lost
-  patterns: ['no valid session id', 'missing session id|mcp-session-id header is required', '(mcp|-32\d\d\d)\b(?s:.*)session (not found|terminated|expired)', 'server not initialized|before initialization was complete']
+  patterns: ['no valid session id', 'missing session id|mcp-session-id header is required', '(mcp|-32\d\d\d)(?s:.*)session (not found|terminated|expired)', 'server not initialized|before initialization was complete']
   meaning: The MCP server does not know this session, so the same request will fail again.
   category: invalid_request
   remedy: Initialize a new session, then repeat the call in it.
