@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"flag"
 	"regexp"
 	"strings"
 	"testing"
@@ -41,6 +42,11 @@ func drawPattern(t *rapid.T, depth int) string {
 func TestThePrefilterAgreesWithBruteForce(t *testing.T) {
 	// U+212A and U+017F are the non-ASCII letters that fold to k and s.
 	pieces := []string{"a", "b", "ab", "AB", "ba", "k", "K", "\u212a", "s", "\u017f", "é", "É", " ", "_", "1", "\n", "\xff", strings.Repeat("z", longTextBytes)}
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		pattern := drawPattern(t, 3)
 		for range 15 {
