@@ -186,9 +186,10 @@ func (c *changes) queueDeliveries(statements *pgx.Batch) *pgx.QueuedQuery {
 		), targets AS (
 			SELECT * FROM wanted WHERE destination <> ''
 			UNION
-			SELECT w.subject, t.destination, w.event, w.note, w.priority FROM wanted w JOIN tickets t USING (subject)
-			WHERE w.destination = '' AND (t.opened_at IS NOT NULL OR (
-				SELECT bool_or(d.status IN ('pending', 'failed')) FROM deliveries d WHERE (d.subject, d.destination) = (t.subject, t.destination)))
+			SELECT w.subject, unnest(ARRAY(
+				SELECT destination FROM deliveries WHERE subject = w.subject
+				GROUP BY destination HAVING bool_or(status IN ('pending', 'sent', 'failed')))), w.event, w.note, w.priority
+			FROM wanted w WHERE w.destination = ''
 		), ticketed AS (
 			INSERT INTO tickets (subject, destination) SELECT subject, destination FROM targets ON CONFLICT DO NOTHING
 		), queued AS (

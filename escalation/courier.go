@@ -168,38 +168,35 @@ type parcel struct {
 const parcelColumns = `d.id, d.subject, d.event, d.note, d.attempts, d.created_at, d.queued_at,
 	t.digest, t.opened_at IS NOT NULL, t.tried_at IS NOT NULL, t.reference, d.status <> 'pending'`
 
-// These conditions are aggregates, not NOT EXISTS, to leave the planner one
-// index only. Its statistics say that nothing is pending just when an outage
-// has queued thousands, and it would scan them all for each of them.
+// These are subqueries by key, not joins, to leave the planner no choice. Its
+// statistics say that nothing is pending just when an outage has queued
+// thousands, and it would scan them all for each of them.
 const (
-	sameTicket = ` FROM deliveries e WHERE (e.subject, e.destination) = (d.subject, d.destination)`
+	sameTicket = ` e WHERE (e.subject, e.destination) = (d.subject, d.destination)`
 	// isHead holds for a pending delivery d that no earlier one of its ticket holds up.
-	isHead = `d.status = 'pending' AND d.number = (SELECT min(e.number) FILTER (WHERE e.status = 'pending')` + sameTicket + `)`
-	// isLast holds for a ticket's latest delivery d, once none is pending.
-	isLast = `(SELECT max(e.number) = d.number AND NOT bool_or(e.status = 'pending')` + sameTicket + `)`
+	isHead = `d.status = 'pending' AND d.number = (SELECT min(e.number) FILTER (WHERE e.status = 'pending') FROM deliveries` + sameTicket + `)`
+	// isUnopened holds for a delivery d whose incident has no ticket at its destination yet.
+	isUnopened = `(SELECT e.opened_at IS NULL AND NOT e.digest FROM tickets` + sameTicket + `)`
+	// lastDelivery is the id of ticket d's latest delivery, or null while one is pending.
+	lastDelivery = `(SELECT (array_agg(e.id ORDER BY e.number DESC))[1] FROM deliveries` + sameTicket + ` HAVING NOT bool_or(e.status = 'pending'))`
 )
 
 func (c courier) next(ctx context.Context, tx pgx.Tx, now time.Time) (parcel, error) {
 	var p parcel
 	// First attempts come first, so that deliveries which keep timing out hold up no others.
 	err := tx.QueryRow(ctx, `
-		(SELECT `+parcelColumns+` FROM deliveries d JOIN tickets t USING (subject, destination)
-		 WHERE d.destination = $1 AND d.next_attempt_at <= $2 AND `+isHead+`
-		 ORDER BY d.attempts > 0, CASE d.attempts WHEN 0 THEN d.priority END DESC, d.next_attempt_at, d.subject LIMIT 1)
-		UNION ALL
-		(SELECT `+parcelColumns+` FROM tickets t JOIN deliveries d USING (subject, destination)
-		 WHERE t.destination = $1 AND t.refresh_at <= $2 AND `+isLast+` ORDER BY t.refresh_at LIMIT 1)
-		LIMIT 1`, c.to.Name, now).
+		SELECT `+parcelColumns+` FROM deliveries d JOIN tickets t USING (subject, destination) WHERE d.id = coalesce(
+			(SELECT id FROM deliveries d WHERE destination = $1 AND next_attempt_at <= $2 AND `+isHead+`
+			 ORDER BY attempts > 0, CASE attempts WHEN 0 THEN priority END DESC, next_attempt_at, subject LIMIT 1),
+			(SELECT `+lastDelivery+` FROM tickets d WHERE destination = $1 AND refresh_at <= $2 AND `+lastDelivery+` IS NOT NULL
+			 ORDER BY refresh_at LIMIT 1))`, c.to.Name, now).
 		Scan(&p.id, &p.subject, &p.event, &p.note, &p.attempts, &p.createdAt, &p.queuedAt, &p.digest, &p.opened, &p.tried, &p.reference, &p.refresh)
 	return p, err
 }
 
 // skipOrphans passes over the acknowledgements and resolutions of tickets that were never opened.
 func (c courier) skipOrphans(ctx context.Context, tx pgx.Tx) error {
-	_, err := tx.Exec(ctx, `
-		UPDATE deliveries d SET status = 'skipped' FROM tickets t
-		WHERE (t.subject, t.destination) = (d.subject, d.destination) AND d.destination = $1 AND t.opened_at IS NULL AND NOT d.alerts AND `+isHead,
-		c.to.Name)
+	_, err := tx.Exec(ctx, `UPDATE deliveries d SET status = 'skipped' WHERE destination = $1 AND NOT alerts AND `+isUnopened+` AND `+isHead, c.to.Name)
 	return err
 }
 

@@ -63,9 +63,8 @@ func (c courier) fold(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	var folded int
 	err = tx.QueryRow(ctx, `
 		WITH folded AS (
-			UPDATE deliveries d SET status = 'digested', digest_id = $2 FROM tickets t
-			WHERE (t.subject, t.destination) = (d.subject, d.destination) AND d.destination = $1
-				AND t.opened_at IS NULL AND NOT t.digest AND d.alerts AND d.attempts = 0 AND `+isHead+`
+			UPDATE deliveries d SET status = 'digested', digest_id = $2
+			WHERE destination = $1 AND alerts AND attempts = 0 AND `+isUnopened+` AND `+isHead+`
 			RETURNING d.priority)
 		SELECT count(*), greatest(max(priority), $3) FROM folded`, c.to.Name, id, timing.priority).Scan(&folded, &timing.priority)
 	if err != nil {

@@ -89,7 +89,7 @@ func (s *Service) wakeDue(ctx context.Context) error {
 			UPDATE destinations SET woken_at = $2 WHERE name IN (
 				SELECT name FROM destinations WHERE name = ANY($1) AND leased_until <= $2 AND not_before <= $2 AND woken_at <= $3 AND (
 					EXISTS (SELECT FROM deliveries d WHERE d.destination = name AND d.next_attempt_at <= $2 AND `+isHead+`) OR
-					EXISTS (SELECT FROM tickets t JOIN deliveries d USING (subject, destination) WHERE t.destination = name AND t.refresh_at <= $2 AND `+isLast+`))
+					EXISTS (SELECT FROM tickets d WHERE d.destination = name AND d.refresh_at <= $2 AND `+lastDelivery+` IS NOT NULL))
 				FOR UPDATE SKIP LOCKED)
 			RETURNING name`, s.config.Destinations(), now, now.Add(-rewakeAfter))
 		names, err := pgx.CollectRows(rows, pgx.RowTo[string])
