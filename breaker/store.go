@@ -23,11 +23,15 @@ type Use struct {
 
 // lockCircuits locks by upsert, in the order given, the wanted circuits that
 // exist or are to be made. It reads the rest unlocked.
+//
+// Arrays are passed through a SELECT, here and below, to hide their length from
+// the planner. Otherwise it plans each execution anew, which costs more than running it.
 const lockCircuits = `
 	WITH locked AS (
 		INSERT INTO circuits (id, tenant, tool, provider, feature)
 		SELECT w.id, w.tenant, w.tool, w.provider, w.feature
-		FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::boolean[])
+		FROM unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]),
+			(SELECT $4::text[]), (SELECT $5::text[]), (SELECT $6::boolean[]))
 			WITH ORDINALITY AS w (id, tenant, tool, provider, feature, make, place)
 		WHERE w.make OR (SELECT true FROM circuits WHERE id = w.id)
 		ORDER BY w.place
@@ -35,7 +39,7 @@ const lockCircuits = `
 		RETURNING id, machine, tally)
 	SELECT id, machine, tally, true FROM locked
 	UNION ALL
-	SELECT id, machine, NULL, false FROM circuits WHERE id = ANY ($7)`
+	SELECT id, machine, NULL, false FROM circuits WHERE id = ANY ((SELECT $7::text[])::text[])`
 
 // Lock queues one statement, which locks and loads the circuits in use and
 // reads those of their fallbacks. Uses may repeat.
@@ -103,6 +107,8 @@ func (c *circuit) decode(machine, tally []byte) error {
 	return nil
 }
 
+const readCircuits = `SELECT id, machine, NULL::json, false FROM circuits WHERE id = ANY ((SELECT $1::text[])::text[])`
+
 // Read queues one unlocked read of the targets' circuits and their fallbacks',
 // without their counts. That answers most admissions; see Set.Admit.
 func (s *Service) Read(batch *pgx.Batch, tools *registry.Snapshot, targets ...Target) *Set {
@@ -124,7 +130,7 @@ func (s *Set) ReadMore(batch *pgx.Batch, targets []Target) {
 		}
 	}
 	if ids != nil {
-		batch.Queue(`SELECT id, machine, NULL::json, false FROM circuits WHERE id = ANY ($1)`, ids).Query(s.load)
+		batch.Queue(readCircuits, ids).Query(s.load)
 	}
 }
 
@@ -142,8 +148,8 @@ func (s *Set) Save(batch *pgx.Batch) {
 const saveCircuits = `
 	UPDATE circuits c
 	SET tool = u.tool, state = u.state, due_at = u.due_at, machine = u.machine, tally = u.tally, updated_at = recourse_now()
-	FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[], $5::json[], $6::json[])
-		AS u (id, tool, state, due_at, machine, tally)
+	FROM unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]),
+		(SELECT $4::timestamptz[]), (SELECT $5::json[]), (SELECT $6::json[])) AS u (id, tool, state, due_at, machine, tally)
 	WHERE c.id = u.id`
 
 func (s *Set) saveCircuits(batch *pgx.Batch) {
@@ -196,7 +202,8 @@ const saveTrials = `
 	WITH first AS (
 		SELECT t.id, u.tool, u.succeeded
 		FROM circuit_transitions t
-		JOIN unnest($1::text[], $2::text[], $3::text[], $4::boolean[]) AS u (tenant, feature, tool, succeeded)
+		JOIN unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]), (SELECT $4::boolean[]))
+			AS u (tenant, feature, tool, succeeded)
 			ON t.tenant = u.tenant AND t.feature = u.feature AND t.awaited_fallbacks ? u.tool
 		WHERE t.awaited_fallbacks IS NOT NULL
 		FOR UPDATE OF t SKIP LOCKED)

@@ -31,9 +31,10 @@ type Set struct {
 	tripped []sighting
 }
 
-// Lock by upsert, since FOR UPDATE would hold nothing on a session's first step.
+// lockSessions upserts, since FOR UPDATE would hold nothing on a session's first
+// step. With the arrays' length hidden in a SELECT, Postgres keeps its plan.
 const lockSessions = `
-	INSERT INTO sessions (id, tenant) SELECT * FROM unnest($1::text[], $2::text[])
+	INSERT INTO sessions (id, tenant) SELECT * FROM unnest((SELECT $1::text[]), (SELECT $2::text[]))
 	ON CONFLICT (id, tenant) DO UPDATE SET blocked = sessions.blocked
 	RETURNING id, tenant, recent, trips`
 
@@ -75,12 +76,14 @@ func (s *Set) Observe(key Key, e Event, arrived time.Time, advisedRetry bool) *L
 	return found
 }
 
+// saveSessions is an upsert because that always finds its rows by index. A join
+// that was planned while the table was small would go on scanning it.
 const saveSessions = `
-	UPDATE sessions s
-	SET recent = u.recent, trips = u.trips, blocked = u.blocked, tripped_at = u.tripped_at, updated_at = recourse_now()
-	FROM unnest($1::text[], $2::text[], $3::json[], $4::json[], $5::boolean[], $6::timestamptz[])
-		AS u (id, tenant, recent, trips, blocked, tripped_at)
-	WHERE s.id = u.id AND s.tenant = u.tenant`
+	INSERT INTO sessions (id, tenant, recent, trips, blocked, tripped_at)
+	SELECT * FROM unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::json[]),
+		(SELECT $4::json[]), (SELECT $5::boolean[]), (SELECT $6::timestamptz[]))
+	ON CONFLICT (id, tenant) DO UPDATE SET recent = excluded.recent, trips = excluded.trips,
+		blocked = excluded.blocked, tripped_at = excluded.tripped_at, updated_at = excluded.updated_at`
 
 // Save queues the statement that writes the sessions back.
 func (s *Set) Save(batch *pgx.Batch) {

@@ -108,3 +108,27 @@ func TestBreakerSurvivesAKill(t *testing.T) {
 	counting := breakerOf(t, second.Client, "counting")
 	counting.expect(new(counting.outcomes(1, "malformed", nil)), breaker.Open)
 }
+
+func TestBreakerRoutesDoNotWaitOnAStalledDatabase(t *testing.T) {
+	t.Parallel()
+	s := servicetest.Start(t, servicetest.AllowErrors())
+	b := breakerOf(t, s.Client, "search")
+	b.expectAllowed()
+	stall, err := s.DB.Pool.Begin(t.Context())
+	if err == nil {
+		_, err = stall.Exec(t.Context(), `LOCK circuits`)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	impatient := s.Replica(servicetest.Flags("--database-timeout", "200ms"))
+	impatient.Post("/v1/admit", b.target).ExpectProblem(http.StatusServiceUnavailable, "database_unavailable", "try again")
+	impatient.Post("/v1/outcomes", with(b.target, object{"outcome": "malformed"})).
+		ExpectProblem(http.StatusServiceUnavailable, "database_unavailable", "nothing was recorded")
+	if err := stall.Rollback(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if got := s.Get("/v1/breakers").Text("items.0.counts.calls"); got != "0" {
+		t.Errorf("%s calls were counted", got)
+	}
+}
