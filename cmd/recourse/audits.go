@@ -135,12 +135,12 @@ func (a *auditCommand) auditOnServer(ctx context.Context, request []byte) (*audi
 func (a *auditCommand) auditFile(cmd *cobra.Command, file string) error {
 	name, data, err := readTraceFile(cmd.InOrStdin(), file)
 	if err != nil {
-		a.refuse(cmd, err.Error())
+		a.refuse(cmd, err)
 		return nil
 	}
 	traces := splitTraces(data)
 	if len(traces) == 0 {
-		a.refuse(cmd, name+": there is no trace in it")
+		a.refuse(cmd, fmt.Errorf("%s: there is no trace in it", name))
 	}
 	for i, trace := range traces {
 		if err := a.auditOne(cmd, fmt.Sprintf("%s:%d", name, trace.line), trace.json); err != nil {
@@ -163,7 +163,7 @@ func (a *auditCommand) auditOne(cmd *cobra.Command, origin string, request []byt
 		return err
 	}
 	if err != nil {
-		a.refuse(cmd, origin+": "+err.Error())
+		a.refuse(cmd, fmt.Errorf("%s: %w", origin, err))
 		return nil
 	}
 	a.gate.add(report)
@@ -173,9 +173,9 @@ func (a *auditCommand) auditOne(cmd *cobra.Command, origin string, request []byt
 	return printAudit(cmd.OutOrStdout(), origin, report, a.all)
 }
 
-func (a *auditCommand) refuse(cmd *cobra.Command, reason string) {
+func (a *auditCommand) refuse(cmd *cobra.Command, reason error) {
 	a.refused++
-	fmt.Fprintln(cmd.ErrOrStderr(), printable(reason))
+	fmt.Fprintln(cmd.ErrOrStderr(), printable(reason.Error()))
 }
 
 // progressDue reports whether done completes another tenth of a large file.
