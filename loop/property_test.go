@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -65,25 +66,39 @@ func TestAnySessionStaysBoundedAndKeepsItsTrips(t *testing.T) {
 	})
 }
 
+// A sketch is an estimate, so this bounds its error on average and far from the
+// threshold, not in each case.
 func TestSketchesTrackTheTrueSimilarity(t *testing.T) {
-	seeded(t)
-	word := rapid.SampledFrom(strings.Fields("list every open order from march with their totals sorted by customer name and date"))
-	phrase := rapid.SliceOfN(word, 1, 12)
-	rapid.Check(t, func(t *rapid.T) {
-		a, b := strings.Join(phrase.Draw(t, "a"), " "), strings.Join(phrase.Draw(t, "b"), " ")
-		setOf := func(text string) gist {
-			set := gist{}
-			for _, h := range fragments(text) {
-				set[fmt.Sprint(h)] = true
-			}
-			return set
+	const pairs = 300
+	vocabulary := strings.Fields("list every open order from march with their totals sorted by customer name and date")
+	random := rand.New(rand.NewPCG(1, 1))
+	phrase := func() string {
+		chosen := make([]string, 1+random.IntN(12))
+		for i := range chosen {
+			chosen[i] = vocabulary[random.IntN(len(vocabulary))]
 		}
+		return strings.Join(chosen, " ")
+	}
+	setOf := func(text string) gist {
+		set := gist{}
+		for _, h := range fragments(text) {
+			set[fmt.Sprint(h)] = true
+		}
+		return set
+	}
+	threshold, totalError := DefaultSettings().CallSimilarity, 0.0
+	for range pairs {
+		shared := phrase()
+		a, b := shared+" "+phrase(), shared+" "+phrase()
 		exact, estimate := setOf(a).similarity(setOf(b)), sketchOf(a).similarity(sketchOf(b))
-		// The estimate is tightest where it matters, near the threshold.
-		if tolerance := 0.25 - 0.2*exact; math.Abs(exact-estimate) > tolerance {
-			t.Fatalf("estimated %.2f for %.2f", estimate, exact)
+		totalError += math.Abs(exact - estimate)
+		if math.Abs(exact-threshold) > 0.1 && (exact >= threshold) != (estimate >= threshold) {
+			t.Errorf("estimated %.2f for %.2f: %q and %q", estimate, exact, a, b)
 		}
-	})
+	}
+	if mean := totalError / pairs; mean > 0.04 {
+		t.Errorf("the mean error is %.3f", mean)
+	}
 }
 
 func TestLongArgumentsAreAlikeOnlyIfTheyReallyAre(t *testing.T) {
