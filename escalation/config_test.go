@@ -3,6 +3,7 @@ package escalation
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -54,6 +55,9 @@ func TestConfigMistakesNameTheLineAndTheFix(t *testing.T) {
 		routes("{to: desk, match: {category: [auth, x]}}"):                                    `6: route 1: match: "x" is not a category`,
 		routes("{to: desk, match: {tool: }}"):                                                 "6: route 1: match: tool has no value",
 		routes(`{to: desk, match: {tool: "*_api"}}`):                                          "6: route 1: match: tool \"*_api\" has a * before its end",
+		routes("{to: desk, for: }"):                                                           "6: route 1: for has no value",
+		routes("{to: desk, match: {tenant: []}}"):                                             "6: route 1: match: tenant has no value",
+		destination(`type: pagerduty, routing_key: "${PLAIN}", url: `):                        "2: destination desk: url has no value",
 		routes("{to: desk, for: 30}"):                                                         "6: route 1: for must be a length of time with a unit",
 		routes("{to: desk, min_occurrences: 0}"):                                              "6: route 1: min_occurrences must be a whole number, 1 or more",
 		routes("to: desk", "{to: pager, match: {tool: a}}"):                                   "7: route 2 can never apply, because route 1 matches all its incidents",
@@ -112,6 +116,16 @@ routes:
 		equal(t, "explanation", strings.Join(lines, "|"), want)
 	}
 	equal(t, "a wrong severity", refusal(config.Explain(Escalation{Severity: "urgent"})), http.StatusBadRequest)
+}
+
+func TestTheDocumentedExampleIsValid(t *testing.T) {
+	text, err := os.ReadFile("../docs/examples/recourse.yaml")
+	equal(t, "error", err, nil)
+	config, err := parse(string(text), map[string]string{
+		"DESK_SECRET": webhookSecret, "SLACK_WEBHOOK_URL": testEnvironment["DESK"], "PAGERDUTY_ROUTING_KEY": strings.Repeat("k", 32),
+	})
+	equal(t, "error", err, nil)
+	equal(t, "warnings", config.Warnings(), nil)
 }
 
 func TestTrialOpensAndResolves(t *testing.T) {

@@ -34,7 +34,7 @@ type fakeGitHub struct {
 
 func (f *fakeGitHub) handle(w http.ResponseWriter, r *http.Request) {
 	path, inRepository := strings.CutPrefix(r.URL.Path, "/repos/acme/ops/issues")
-	number, _ := strconv.Atoi(strings.Trim(path, "/comments"))
+	number, _ := strconv.Atoi(strings.TrimPrefix(strings.TrimSuffix(path, "/comments"), "/"))
 	var sent fakeIssue
 	switch {
 	case r.UserAgent() == "" || r.Header.Get("Authorization") != "Bearer "+token:

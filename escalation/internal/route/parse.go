@@ -136,11 +136,9 @@ func parsePatterns(s *setting.Section, key string) []string {
 	return values
 }
 
-// parseValues refuses a key left empty, which would otherwise match everything.
+// parseValues refuses an empty list, which would otherwise match everything.
 func parseValues(s *setting.Section, key string) []string {
-	node := s.Node(key)
-	written := slices.ContainsFunc(s.Keys(), func(k *yaml.Node) bool { return strings.EqualFold(k.Value, key) })
-	if written && (node == nil || node.Kind == yaml.SequenceNode && len(node.Content) == 0) {
+	if node := s.Node(key); node != nil && node.Kind == yaml.SequenceNode && len(node.Content) == 0 {
 		s.Fail(key, "%s has no value; give one, or remove it to match any %s", key, key)
 	}
 	return s.Texts(key)

@@ -20,6 +20,7 @@ type Section struct {
 	keys   []*yaml.Node
 	values map[string]*yaml.Node // by lower-case key
 	known  []string
+	failed []string
 	broken bool // not a mapping: its missing members are not worth reporting
 }
 
@@ -78,6 +79,7 @@ func (s *Section) Node(key string) *yaml.Node {
 
 // Fail records a mistake at key, or at the section if key is absent.
 func (s *Section) Fail(key, format string, args ...any) {
+	s.failed = append(s.failed, key)
 	if !s.broken {
 		s.reader.Fail(s.place(key), "%s: %s", s.what, fmt.Sprintf(format, args...))
 	}
@@ -95,11 +97,15 @@ func (s *Section) place(key string) *yaml.Node {
 	return s.node
 }
 
-// Close reports every key that no getter asked for.
+// Close reports every key that no getter asked for, and every key left without
+// a value, where falling back to the default could send tickets astray.
 func (s *Section) Close() {
 	for _, key := range s.keys {
-		if !slices.Contains(s.known, strings.ToLower(key.Value)) {
+		switch name := strings.ToLower(key.Value); {
+		case !slices.Contains(s.known, name):
 			s.reader.Fail(key, "%s: unknown setting %q; use one of %s", s.what, key.Value, strings.Join(s.known, ", "))
+		case resolve(s.values[name]) == nil && !slices.Contains(s.failed, name):
+			s.reader.Fail(key, "%s: %s has no value; give one or remove the line", s.what, name)
 		}
 	}
 }
