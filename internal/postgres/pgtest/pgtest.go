@@ -48,6 +48,10 @@ func startServer() (err error) {
 	if dataDir == "" {
 		return fmt.Errorf("TestMain must call pgtest.Main")
 	}
+	// Under root, programs that share Postgres's account can then reach its socket.
+	if err := os.Chmod(dataDir, 0o711); err != nil {
+		return err
+	}
 	ctx := context.Background()
 	// Nothing here outlives the tests; those of durability start their own Postgres.
 	if local, err = postgres.StartLocal(ctx, dataDir, os.Stderr, "fsync=off", "max_connections=1000"); err != nil {
