@@ -1,0 +1,3 @@
+module github.com/recourse-svc/recourse/clients/go
+
+go 1.24

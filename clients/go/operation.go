@@ -1,0 +1,198 @@
+package recourse
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// defaultPatience is the longest wait that a tool may ask of a caller without a deadline.
+const defaultPatience = time.Minute
+
+// tool is a call with the way to make one try of it.
+type tool struct {
+	Call
+	try func(ctx context.Context, timeout time.Duration) (result any, err error)
+}
+
+// plan is what Do and Transport know before a call begins.
+type plan struct {
+	first     tool
+	fallbacks []tool
+	// useStatic makes a static response the result, or reports that it cannot be one.
+	useStatic func(tool string, response json.RawMessage) bool
+	// oneShot is set if the first try uses up the call's input.
+	oneShot bool
+	// requests, if set, returns those whose credentials must stay out of a report.
+	requests func() []*http.Request
+}
+
+// operation is one logical call, across its retries and fallbacks.
+type operation struct {
+	plan
+	client    *Client
+	session   *Session
+	id        string
+	arguments json.RawMessage
+
+	current  tool
+	visited  []string
+	finished bool
+	failures int
+	probeID  string
+	latency  time.Duration
+	err      error
+	verdict  *Verdict
+}
+
+func (p plan) run(ctx context.Context, client *Client) error {
+	if client == nil {
+		return errors.New("recourse: the client is nil; make one with recourse.New")
+	}
+	for _, t := range append([]tool{p.first}, p.fallbacks...) {
+		if err := t.check(); err != nil {
+			return err
+		}
+	}
+	op := &operation{plan: p, client: client, id: rand.Text(), current: p.first, visited: []string{p.first.Tool}}
+	if op.session, _ = ctx.Value(sessionKey{}).(*Session); op.session != nil {
+		if err := checkName("the session's id", op.session.id); err != nil {
+			return err
+		}
+		op.arguments = fitArguments(p.first.Arguments)
+	}
+	for !op.finished {
+		if err := op.advance(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// advance takes one turn: admit, try, and follow the verdict.
+func (op *operation) advance(ctx context.Context) error {
+	admitted := op.client.admit(ctx,
+		admitBody{op.callBody(), op.current.SideEffects, op.current.Timeout.Milliseconds()},
+		append(op.session.topics(), topic{probedTool: op.current.Tool}))
+	if ctx.Err() != nil {
+		return op.cancelled(ctx)
+	}
+	op.session.saw(admitted.Loop)
+	if admitted.refused {
+		return op.followRefusal(admitted)
+	}
+	op.probeID = admitted.ProbeID
+
+	began := time.Now()
+	result, err := op.current.try(context.WithValue(ctx, operationKey{}, op.id), op.current.Timeout)
+	op.latency = time.Since(began)
+	if err == nil {
+		op.succeeded(result)
+		return nil
+	}
+	if err := op.getVerdict(ctx, err); err != nil {
+		return err
+	}
+	return op.followVerdict(ctx)
+}
+
+func (op *operation) succeeded(result any) {
+	op.finished = true
+	body := outcomeBody{endedCallBody: op.endedCallBody(), Outcome: Success}
+	if op.current.Outcome != nil {
+		if graded := op.current.Outcome(result); slices.Contains([]Outcome{Success, Malformed, BusinessFailure}, graded) {
+			body.Outcome = graded
+		} else {
+			op.client.link.complain("outcome", "Call.Outcome returned an unknown outcome", "tool", op.current.Tool, "outcome", graded)
+		}
+	}
+	if op.session != nil {
+		body.Result = fitResult(result)
+	}
+	op.client.sendLater(letter{body: encode(body), topics: op.topics(), session: op.session})
+}
+
+// getVerdict reports err. If that brings no verdict, it returns the error that ends the call.
+func (op *operation) getVerdict(ctx context.Context, err error) error {
+	// An inner guard has spent its own retries, and the outer one must not multiply them.
+	if inner := (*Error)(nil); errors.As(err, &inner) {
+		return err
+	}
+	op.err = err
+	op.failures++
+	report := op.report(ctx)
+	if ctx.Err() != nil {
+		// The caller has gone. But a time-out counts against the circuit, a
+		// cancelled write may have gone through, and a probe holds a lease.
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) || op.current.writes() || op.probeID != "" {
+			op.client.sendLater(report)
+		}
+		return err
+	}
+	op.client.catchUp(ctx, op.session.topics())
+	verdict, failed := op.client.report(ctx, report)
+	switch {
+	case failed == nil:
+		op.verdict = verdict
+		op.session.saw(verdict.Loop)
+		return nil
+	case ctx.Err() != nil:
+		op.client.sendLater(report)
+		return op.cancelled(ctx)
+	case failed.refusal():
+		return fmt.Errorf("%w (no verdict: %w)", err, &failed.ServiceError)
+	}
+	return err
+}
+
+func (op *operation) cancelled(ctx context.Context) error {
+	if op.err == nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%w after: %w", ctx.Err(), op.err)
+}
+
+func (op *operation) report(ctx context.Context) letter {
+	var requests []*http.Request
+	if op.requests != nil {
+		requests = op.requests()
+	}
+	body := reportBody{
+		endedCallBody: op.endedCallBody(), Error: describe(op.err, requests...), Attempt: op.failures,
+		SideEffects: op.current.SideEffects, CanModify: op.first.CanModify, Provider: op.current.Provider,
+		UserRequest: op.session.currentTurn().userRequest,
+		TimeoutMS:   op.current.Timeout.Milliseconds(), DeadlineMS: defaultPatience.Milliseconds(),
+	}
+	// One of several errors being a refusal is no proof that the others were.
+	if _, joined := unwrapAll(op.err); joined && op.current.writes() {
+		body.SideEffects = Irreversible
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		body.DeadlineMS = max(time.Until(deadline), 0).Milliseconds()
+	}
+	return letter{body: encode(body), idempotencyKey: fmt.Sprintf("%s/%d", op.id, op.failures), topics: op.topics()}
+}
+
+func (op *operation) callBody() callBody {
+	body := callBody{Tool: op.current.Tool, Tenant: op.client.tenant, Feature: op.current.Feature, Arguments: op.arguments}
+	if op.session != nil {
+		body.SessionID = op.session.id
+	}
+	return body
+}
+
+func (op *operation) endedCallBody() endedCallBody {
+	return endedCallBody{op.callBody(), op.id, op.probeID, op.session.currentTurn().id, op.latency.Milliseconds()}
+}
+
+func (op *operation) topics() []topic {
+	if op.probeID == "" {
+		return op.session.topics()
+	}
+	return append(op.session.topics(), topic{probedTool: op.current.Tool})
+}
