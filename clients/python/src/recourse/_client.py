@@ -1,0 +1,73 @@
+"""Where Recourse is, and how long to wait for it."""
+
+import functools
+import os
+from urllib.parse import urlsplit
+
+from ._service import Service
+from ._tool import check_name, check_seconds
+
+
+class Client:
+    """A connection to Recourse, safe to share among threads, event loops and forked processes.
+
+    Args:
+        url: The server. Defaults to RECOURSE_URL, then to http://127.0.0.1:8080.
+        key: An API key. Defaults to RECOURSE_KEY.
+        tenant: Whom the calls are for, if the key is not bound to a tenant.
+        timeout: Seconds to wait for a verdict. Keep it above the server's model time-out.
+        admit_timeout: Seconds to wait for an admission before the tool runs without one.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        tenant: str | None = None,
+        timeout: float = 8.0,
+        admit_timeout: float = 1.0,
+    ) -> None:
+        url = (url or os.environ.get("RECOURSE_URL") or "http://127.0.0.1:8080").strip()
+        key = (key or os.environ.get("RECOURSE_KEY") or "").strip()
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("Recourse's URL must look like http://host:8080; check RECOURSE_URL")
+        if not (key.isascii() and key.isprintable()):
+            raise ValueError("Recourse's key holds a character that no key has; check RECOURSE_KEY")
+        check_name("tenant", tenant)
+        check_seconds("timeout", timeout)
+        check_seconds("admit_timeout", admit_timeout)
+        self._tenant = tenant
+        self._connect = functools.partial(Service, url, key, timeout=timeout, admit_timeout=admit_timeout)
+        self._owned = (os.getpid(), self._connect())
+
+    def flush(self, timeout: float = 5.0) -> bool:
+        """Waits for the outcomes still queued, and says whether it saw the last one go.
+
+        A normal exit does this too. Call it where the process is frozen or killed instead.
+        """
+        return self._service.flush(timeout)
+
+    def close(self) -> None:
+        """Flushes and disconnects. Guarded functions then run as if Recourse were unreachable."""
+        self.flush()
+        self._service.close()
+
+    def __enter__(self) -> "Client":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _service(self) -> Service:
+        # A forked child has its parent's sockets, locks and queue, but none of its threads.
+        if self._owned[0] != os.getpid():
+            self._owned = (os.getpid(), self._connect())
+        return self._owned[1]
+
+
+@functools.cache
+def default_client() -> Client:
+    return Client()
