@@ -53,16 +53,23 @@ const (
 var innermostFirst = []Protocol{Vendor, SQLState, Errno, GRPC, HTTP, JSONRPC, Exit}
 
 // Match returns the entry that fits the error best, or nil. The entry belongs
-// to the snapshot and must not be changed.
+// to the snapshot and must not be changed. It is Rejected only if nothing else
+// in the error suggests that the call took effect.
 func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
 	search := search{index: s.index, query: q, text: scanText(q.Text, s.index.finder)}
 	search.addStatedCodes()
 	search.addMentionedCodes()
 	search.addPhrases()
-	if best := search.best(); best != nil {
-		return best.Entry, best.specificity
+	best := search.best()
+	if best == nil {
+		return nil, Unmatched
 	}
-	return nil, Unmatched
+	if best.Rejected && search.mayHaveTakenEffect(best) {
+		doubted := *best.Entry
+		doubted.Rejected = false
+		return &doubted, best.specificity
+	}
+	return best.Entry, best.specificity
 }
 
 // search is one error's way through the index.
@@ -195,7 +202,8 @@ func (s *search) best() *rule {
 }
 
 // safe guards against text that echoes a caller's input: words alone neither
-// silence a failing code nor lower a high-severity one.
+// silence a failing code nor lower a high-severity one, and a connection that
+// a refusal speaks of is not the one that brought it.
 func (s *search) safe(r *rule) bool {
 	for _, stated := range s.stated {
 		if r.Match.covers(stated.protocol, stated.code) {
@@ -205,6 +213,9 @@ func (s *search) safe(r *rule) bool {
 			return false
 		}
 		if r.Action == Ignore && stated.fails() {
+			return false
+		}
+		if r.Category == Network && r.Priority <= PlainPriority && stated.refuses() {
 			return false
 		}
 	}
@@ -219,6 +230,12 @@ func (c statedCode) fails() bool {
 		return c.rule != nil
 	}
 	return failing(c.protocol, c.code)
+}
+
+// refuses reports whether the code is a server's verdict on the thing asked for.
+func (c statedCode) refuses() bool {
+	return c.rule != nil && c.rule.specificity == ByCode && (c.protocol == HTTP || c.protocol == GRPC) &&
+		c.rule.Action != Retry && slices.Contains([]Category{NotFound, Conflict, Permission}, c.rule.Category)
 }
 
 // restatedCode returns the rule of a code that the phrase r only puts into

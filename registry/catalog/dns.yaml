@@ -41,3 +41,13 @@
     - 'java.net.UnknownHostException: api.example.invalid'
     - 'No such host is known.'
   no_match: ['could not resolve dependency']
+
+- id: dns.{code}.behind_server
+  protocol: http
+  codes: [5xx]
+  patterns: ['no such host|name or service not known|getaddrinfo|UnknownHost']
+  priority: -29
+  meaning: The server could not find a service behind it, as happens while one is being replaced.
+  category: server
+  match: ['502 Bad Gateway: dial tcp: lookup stock on 192.0.2.53:53: no such host']
+  no_match: ['502 Bad Gateway']

@@ -46,13 +46,13 @@
 - id: general.account_disabled
   patterns:
     - '\b(account|organi[sz]ation|workspace|project|consumer)\b[^\n:.]{0,40}\b(been|is|was) (disabled|suspended|deactivated|banned|terminated)'
-    - '\b(account|organi[sz]ation)\b.{0,10}\b(suspended|deactivated|banned)'
+    - '\b(account|organi[sz]ation)\b.{0,10}\b(suspended|deactivated|banned|disabled)'
     - 'access (was|has been) terminated'
-  unless: ['temporar']
+  unless: ['temporar', 'for (this|your) (account|organi|project|workspace)']
   meaning: The account has been suspended or closed.
-  category: permission
+  category: auth
   match: ['429 Your account has been suspended']
-  no_match: ['Your account is temporarily suspended for sending too fast']
+  no_match: ['Your account is temporarily suspended for sending too fast', 'Streaming for this account is disabled']
 
 - id: general.region_blocked
   rank: strong
@@ -124,6 +124,7 @@
     - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
     - '(under(going)?|down for|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
+    - '\b(model|servers?|service)\b.{0,6}\bcapacity\b'
   unless: ['overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
@@ -178,12 +179,14 @@
     - '\b(another|previous|concurrent|conflicting|an?) [\w -]{0,25}(operation|request|update|change|deployment|run|job|transaction|modification)\b.{0,25}\b(in[ -]progress|still (running|pending|being processed))'
     - 'currently being (modified|updated|processed|created|provisioned)'
     - 'concurrent (modification|update|write)s?\b'
+    - 'while\b.{0,8}\brun\b.{0,45}\bactive|already has an active (run|response)'
+    - 'too many\b.{0,25}\b(outstanding|pending|in[ -]flight)'
   meaning: Another operation on the same resource is still running.
   category: conflict
   action: RETRY
   rejected: true
   base_delay_ms: 2000
-  match: ['409 Another operation is already in progress on this volume']
+  match: ['409 Another operation is already in progress on this volume', '400 Cannot add messages while a run is active']
   no_match: ['The status must be one of: queued, in progress, done']
 
 - id: general.unsupported
@@ -191,7 +194,7 @@
   patterns:
     - '\b(does not|doesn.t|do not|don.t) support\b'
     - '\b(is|are)( currently)?( not|n.t)( currently| yet)? supported'
-    - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content type|image|file (type|format))s?\b'
+    - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content( part)? type|image|file (type|format))s?\b'
     - '\b(cannot use \w+|is incompatible) with\b'
     - 'extra (inputs|fields) (are )?not permitted'
   unless: ['<html|browser']
@@ -212,6 +215,7 @@
     - '\d validation errors? for\b|field required|missing field'
     - 'deserialize the (json|request) body|cannot unmarshal .{0,40}request'
     - '(could not|couldn.t|unable to|failed to) parse (the )?(json body|request)|request body is not valid'
+    - 'failed to parse (the )?(messages|tools)'
   unless: ['(response|output|completion)\w*\b.{0,20}\b(validation|missing field)', 'validation errors? for \w*(response|output|completion)', 'OutputParser|decoding response']
   meaning: The request is not in the form that the other end expects.
   category: invalid_request
@@ -300,3 +304,42 @@
   category: invalid_request
   match: ['{"status": 502, "body": {"error": {"type": "invalid_request_error", "message": "bad tool schema"}}}']
   no_match: ['type: server_error']
+
+# A 502, 503 or 504 comes from a proxy. A 500 is often a handler's check of its input, left uncaught.
+- id: http.{code}.bad_input
+  protocol: http
+  codes: [500]
+  priority: -72
+  patterns:
+    - '\b(must|should) (not )?(be|have|contain|match|start|end|include)\b'
+    - '\b(cannot|can.t|may not) (have|contain|be (empty|null|blank|negative))'
+    - '\b(is|are) (required|not (a )?valid)\b|\bunsupported\b|not supported'
+    - '\bexpected\b.{1,40}\b(received|got)\b|\bat most \d'
+  unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ']
+  meaning: The server reports as its own fault a rule that the request breaks.
+  category: invalid_request
+  rejected: false
+  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}']
+  no_match: ['500 Something broke; it should be resolved soon']
+
+- id: http.{code}.empty
+  protocol: http
+  codes: [200]
+  rank: wrapper
+  patterns: ['(?m)^(response\.)?(body|content|text|data|choices): *(null|""|\{\}|\[\])?$']
+  meaning: The server reported success but sent nothing.
+  category: malformed_output
+  match: ['{"status": 200, "body": ""}', '{"status": 200, "body": null}']
+  no_match: ['{"status": 200, "body": "done"}']
+
+# Only the command's own word that it failed outweighs its exit code of 0.
+- id: exit.{code}.warned
+  protocol: exit
+  codes: ['0']
+  priority: -9
+  patterns: ['\bwarn(ing)?\b|deprecat', 'retrying|will retry|reconnect', 'connection (was )?(reset|closed|lost)|connection to \S+ closed|broken pipe']
+  unless: ['\b(error|fatal|exception|traceback|denied|giving up)\b|curl: \(|no space left|corrupt']
+  meaning: The command succeeded, after a warning or a fault that it got over.
+  category: benign
+  match: ['{"exit_code": 0, "stderr": "connection reset by peer, retrying"}', '{"exit_code": 0, "stderr": "npm warn this version is not supported"}']
+  no_match: ['{"exit_code": 0, "stderr": "WARNING: slow\nERROR: connection reset by peer"}']

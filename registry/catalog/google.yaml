@@ -126,6 +126,7 @@
 
 - id: google.query_too_heavy
   patterns: ['resources exceeded during query']
+  unless: ['statements outstanding']
   meaning: The query needs more than one job may use.
   category: invalid_request
   remedy: Make the query read, sort or return less.

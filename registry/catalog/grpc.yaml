@@ -147,7 +147,7 @@
 
 - id: grpc.cannot_encode
   patterns:
-    - '(error|failed) (while |to )?(un)?marshal(l?ing)? ?(:|request|the received)'
+    - '(error|failed) (while |to )?(un)?marshal(l?ing)? ?(:|request|.{0,4}received)'
     - 'exception (de)?serializing (request|response)'
     - 'message (serialization failure|parsing error)'
     - 'invalid protobuf byte sequence'

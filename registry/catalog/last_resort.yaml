@@ -40,11 +40,12 @@
     - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
     - 'retry[ _-]?after\W{1,4}\d'
     - 'wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
+  unless: ['does not exist']
   meaning: The service asks for the call again later.
   category: overloaded
   base_delay_ms: 2000
   match: ['Not ready yet, please try again in a moment', '{"retry_after": 4}']
-  no_match: ['try again with another name']
+  no_match: ['try again with another name', 'That deployment does not exist. If it is new, wait a moment and try again.']
 
 - id: words.timeout
   priority: -195

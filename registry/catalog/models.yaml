@@ -148,6 +148,14 @@
   remedy: Repair the history, so that roles alternate and each tool call is followed by its result.
   match: ['500 Conversation roles must alternate user/assistant']
   no_match: ['the tool returned no result']
+- id: model.download_timed_out
+  rank: strong
+  patterns: ['time(d )?out\b.{0,10}\b(downloading|fetching|trying to download) (the )?(https?:|image|file|\[)']
+  meaning: The provider gave up fetching an image or file that the request links to.
+  category: timeout
+  rejected: true
+  match: ['400 Timeout while downloading https://example.com/a.png (invalid_image_url)']
+  no_match: ['400 Error while downloading the image: not found']
 
 # Gemini and Vertex AI
 - id: gemini
@@ -206,7 +214,7 @@
 
 # OpenRouter, Groq and Mistral
 - id: openrouter.no_endpoint
-  patterns: ['no endpoints (found|available)\b.{0,5}\b(for|that|matching)', 'no allowed providers']
+  patterns: ['no endpoints (found|available\b.{0,5}\b(for|that|matching))', 'no allowed providers']
   unless: ['for service']
   meaning: No provider offers this model with the features or data policy asked for.
   category: not_found

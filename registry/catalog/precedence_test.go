@@ -51,3 +51,46 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestNetworkWordsAreReadInTheirSetting(t *testing.T) {
+	snapshot := builtInSnapshot(t)
+	for text, want := range map[string]string{
+		`rpc error: code = NotFound desc = no session: connection closed`:     "grpc.NOT_FOUND",
+		`rpc error: code = Unknown desc = no session: connection closed`:      "net.reset",
+		`{"status": 500, "body": "lookup stock: no such host"}`:               "dns.5xx.behind_server",
+		`dial tcp: lookup shop.c1x.eu-west-1.rds.amazonaws.com: no such host`: "database.unreachable",
+		`{"exit_code": 0, "stderr": "connection reset by peer"}`:              "exit.0.warned",
+		`{"exit_code": 1, "stderr": "connection reset by peer"}`:              "net.reset",
+	} {
+		if got := idOf(classifyExample(snapshot, text, "").Entry); got != want {
+			t.Errorf("%s\n\tends at %s, want %s", text, got, want)
+		}
+	}
+}
+
+// A rejection lets a write be repeated, so it must be the whole story.
+func TestARejectionThatIsOnlyQuotedProvesNothing(t *testing.T) {
+	snapshot := builtInSnapshot(t)
+	for text, want := range map[string]bool{
+		`429 Too Many Requests`:       true,
+		`403 API rate limit exceeded`: true,
+		`{"status": 503, "body": "<Error><Code>SlowDown</Code></Error>"}`: true,
+		`{"status": 200, "body": {"ok": false, "error": "ratelimited"}}`:  true,
+		`ERROR: deadlock detected (SQLSTATE 40P01)`:                       true,
+		`{"status": 500, "body": "step 3: deadlock detected"}`:            false,
+		`{"status": 502, "body": "mailer returned status 429"}`:           false,
+		`{"status": 504, "body": {"code": "rate_limit_exceeded"}}`:        false,
+		`{"exit_code": 1, "stderr": "row 40: HTTP 429"}`:                  false,
+		`rpc error: code = DeadlineExceeded desc = throttled`:             false,
+		`MCP error -32603: second step failed with status 429`:            false,
+		`attempt 1: read timed out; attempt 2: 429 Too Many Requests`:     false,
+	} {
+		entry := classifyExample(snapshot, text, "").Entry
+		if entry == nil {
+			t.Fatalf("%s: no entry", text)
+		}
+		if stored, _ := snapshot.Entry(entry.ID); entry.Rejected != want || !stored.Rejected {
+			t.Errorf("%s: %s is rejected: %t here and %t in the registry, want %t and true", text, entry.ID, entry.Rejected, stored.Rejected, want)
+		}
+	}
+}
