@@ -329,8 +329,8 @@
   patterns: ['(?m)^(response\.)?(body|content|text|data|choices): *(null|""|\{\}|\[\])?$']
   meaning: The server reported success but sent nothing.
   category: malformed_output
-  match: ['{"status": 200, "body": ""}', '{"status": 200, "body": null}']
-  no_match: ['{"status": 200, "body": "done"}']
+  match: ["status: 200\nbody:", "status: 200\nbody: null"]
+  no_match: ["status: 200\nbody: done"]
 
 # Only the command's own word that it failed outweighs its exit code of 0.
 - id: exit.{code}.warned
@@ -342,4 +342,4 @@
   meaning: The command succeeded, after a warning or a fault that it got over.
   category: benign
   match: ['{"exit_code": 0, "stderr": "connection reset by peer, retrying"}', '{"exit_code": 0, "stderr": "npm warn this version is not supported"}']
-  no_match: ['{"exit_code": 0, "stderr": "WARNING: slow\nERROR: connection reset by peer"}']
+  no_match: ['{"exit_code": 0, "stderr": "WARNING: slow. ERROR: connection reset by peer"}']

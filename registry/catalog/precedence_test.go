@@ -83,7 +83,7 @@ func TestARejectionThatIsOnlyQuotedProvesNothing(t *testing.T) {
 		`{"exit_code": 1, "stderr": "row 40: HTTP 429"}`:                  false,
 		`rpc error: code = DeadlineExceeded desc = throttled`:             false,
 		`MCP error -32603: second step failed with status 429`:            false,
-		`attempt 1: read timed out; attempt 2: 429 Too Many Requests`:     false,
+		`attempt 1: request timed out; attempt 2: 429 Too Many Requests`:  false,
 	} {
 		entry := classifyExample(snapshot, text, "").Entry
 		if entry == nil {
