@@ -1,0 +1,76 @@
+// Package stats counts the log's verdicts by time, tool and entry. A background
+// job keeps a rollup, so that recording a verdict pays nothing for it, and a
+// read adds the few verdicts that the job has not reached.
+package stats
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const day = 24 * time.Hour
+
+// Window is a stretch of time up to now, cut into buckets of equal length.
+type Window struct {
+	Name   string
+	Length time.Duration
+	Step   time.Duration
+}
+
+// Windows lists those that can be asked for, shortest first.
+func Windows() []Window {
+	return []Window{
+		{"10m", 10 * time.Minute, finestStep},
+		{"1h", time.Hour, time.Minute},
+		{"24h", day, 30 * time.Minute},
+		{"7d", 7 * day, 3 * time.Hour},
+		{"30d", 30 * day, day},
+	}
+}
+
+// finestStep divides every other step, and every step divides a day.
+const finestStep = 10 * time.Second
+
+// start returns where the window's first bucket begins. Its last holds now.
+func (w Window) start(now time.Time) time.Time {
+	return now.UTC().Truncate(w.Step).Add(w.Step - w.Length)
+}
+
+// Counts is a number of verdicts for each action.
+type Counts struct{ Retry, Fallback, Escalate, Ignore int64 }
+
+// Total sums the four.
+func (c Counts) Total() int64 { return c.Retry + c.Fallback + c.Escalate + c.Ignore }
+
+func (c Counts) plus(o Counts) Counts {
+	return Counts{c.Retry + o.Retry, c.Fallback + o.Fallback, c.Escalate + o.Escalate, c.Ignore + o.Ignore}
+}
+
+// Service is safe for concurrent use, also by many replicas of one database.
+type Service struct {
+	pool *pgxpool.Pool
+	// chunk is how many rows of the log one statement reads at most.
+	chunk int
+}
+
+// New returns a Service. Somebody must call Advance every few seconds.
+func New(pool *pgxpool.Pool) *Service { return &Service{pool: pool, chunk: 50_000} }
+
+// firstID sorts before the id of everything logged in or after the time's millisecond.
+func firstID(at time.Time) (id uuid.UUID) {
+	binary.BigEndian.PutUint64(id[:], uint64(max(at.UnixMilli(), 0))<<16)
+	return id
+}
+
+// tallyLogged counts a relation "logged" as the rollup does, in buckets of length $1.
+const tallyLogged = `
+	SELECT bucket, tenant, dimension, name,
+		coalesce(sum(n) FILTER (WHERE action = 'RETRY'), 0) AS retry, coalesce(sum(n) FILTER (WHERE action = 'FALLBACK'), 0) AS fallback,
+		coalesce(sum(n) FILTER (WHERE action = 'ESCALATE'), 0) AS escalate, coalesce(sum(n) FILTER (WHERE action = 'IGNORE'), 0) AS ignore
+	FROM (
+		SELECT date_bin($1, created_at, 'epoch') AS bucket, tenant, tool, entry, action, count(*)::int AS n FROM logged GROUP BY 1, 2, 3, 4, 5
+	) grouped, LATERAL (VALUES ('all', ''), ('tool', tool), ('entry', coalesce(entry, ''))) AS named (dimension, name)
+	GROUP BY 1, 2, 3, 4`
