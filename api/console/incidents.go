@@ -1,0 +1,144 @@
+package console
+
+import (
+	"cmp"
+	"html/template"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/recourse-svc/recourse/escalation"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/interpret"
+	"github.com/recourse-svc/recourse/runbooks"
+)
+
+const (
+	occurrencesShown = 8
+	operationsShown  = 25
+)
+
+func (c *Console) incidentRoutes(r routes) {
+	r.get("/incidents", c.listIncidents)
+	r.get("/incidents/:id", c.showIncident)
+	r.post("/incidents/:id", form(c.changeIncident, c.showIncident))
+	r.post("/incidents/:id/raw", c.revealIncident)
+}
+
+type incidentsPage struct {
+	page.List[escalation.Incident]
+	Status string
+	Counts escalation.Counts
+}
+
+func (p incidentsPage) Unresolved() int { return p.Counts.Open + p.Counts.Acknowledged }
+
+func (c *Console) listIncidents(v *visit) (err error) {
+	p := incidentsPage{Status: cmp.Or(v.Query("status"), "unresolved")}
+	filter := escalation.Filter{
+		Status: p.Status, Tool: v.Query("tool"), Severity: v.Query("severity"),
+		Tenant: v.Query("tenant"), Reason: v.Query("reason"), Category: v.Query("category"),
+	}
+	if p.Status == "all" {
+		filter.Status = ""
+	}
+	if p.List, err = c.opts.Incidents.List(v.ctx, v.By, filter, v.page()); err != nil {
+		return err
+	}
+	if p.Counts, err = c.opts.Incidents.Count(v.ctx, v.By, filter); err != nil {
+		return err
+	}
+	return v.render("incidents", "Incidents", p)
+}
+
+type incidentPage struct {
+	escalation.Incident
+	// Runbook is empty if it lives elsewhere.
+	Runbook template.HTML
+	Latest  page.List[interpret.Logged]
+}
+
+func (c *Console) showIncident(v *visit) error {
+	id, err := v.id()
+	if err != nil {
+		return err
+	}
+	var p incidentPage
+	if p.Incident, err = c.opts.Incidents.Get(v.ctx, v.By, id); err != nil {
+		return err
+	}
+	if p.Latest, err = c.opts.Interpreter.List(v.ctx, v.By, interpret.Filter{IncidentID: id}, page.Request{Limit: occurrencesShown}); err != nil {
+		return err
+	}
+	if name, builtIn := strings.CutPrefix(p.RunbookURL, c.opts.PublicURL+"/runbooks/"); builtIn {
+		p.Runbook = embeddedRunbook(name, id)
+	}
+	p.Operations = p.Operations[:min(len(p.Operations), operationsShown)]
+	slices.Reverse(p.Timeline)
+	return v.render("incident", headline(p.Incident), p)
+}
+
+var siblingLink = regexp.MustCompile(`href="([a-z0-9_]+)(["#])`)
+
+// embeddedRunbook fits a built-in runbook into an incident's page, and its commands to the incident.
+func embeddedRunbook(name string, incident uuid.UUID) template.HTML {
+	html, _ := runbooks.HTML(name)
+	return template.HTML(strings.NewReplacer(
+		"<h1>", "<h3>", "</h1>", "</h3>", "<h2>", "<h4>", "</h2>", "</h4>", "INCIDENT_ID", incident.String(),
+	).Replace(siblingLink.ReplaceAllString(string(html), `href="/runbooks/$1$2`)))
+}
+
+// changeIncident does what the button that was pressed says.
+func (c *Console) changeIncident(v *visit) error {
+	id, err := v.id()
+	if err != nil {
+		return err
+	}
+	incidents, note := c.opts.Incidents, v.Typed("note")
+	step, subject, _ := strings.Cut(v.Typed("step"), " ")
+	switch step {
+	case "acknowledged":
+		_, err = incidents.Acknowledge(v.ctx, v.By, id, note)
+	case "resolved":
+		_, err = incidents.Resolve(v.ctx, v.By, id, escalation.Resolution{Note: note, ClearOperations: v.Typed("clear_operations") != ""})
+	case "noted":
+		_, err = incidents.AddNote(v.ctx, v.By, id, note)
+	case "cleared":
+		_, err = incidents.ClearOperation(v.ctx, v.By, id, subject, "")
+	case "message":
+		message := escalation.UserMessage{Status: escalation.MessageStatus(subject)}
+		if message.Status != escalation.MessageRejected {
+			message.Text = new(v.Typed("message"))
+		}
+		_, err = incidents.SetUserMessage(v.ctx, v.By, id, message)
+	case "redelivered":
+		delivery, _ := uuid.Parse(subject) // a malformed id is not found
+		_, err = incidents.Redeliver(v.ctx, v.By, id, delivery)
+	default:
+		err = errNoStep
+	}
+	return v.done("/incidents/"+id.String(), step, err)
+}
+
+var errNoStep = problem.Invalid("the form does not say what to do; use one of its buttons")
+
+type rawPage struct {
+	Back    string
+	Payload []byte
+}
+
+// revealIncident is a POST because it is recorded: no prefetch may do it in somebody's name.
+func (c *Console) revealIncident(v *visit) error {
+	id, err := v.id()
+	if err != nil {
+		return err
+	}
+	payload, err := c.opts.Incidents.Reveal(v.ctx, v.By, id)
+	if err != nil {
+		return err
+	}
+	return v.render("raw", "Raw payload", rawPage{"/incidents/" + id.String(), payload})
+}

@@ -1,0 +1,101 @@
+package console
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+	"github.com/recourse-svc/recourse/interpret"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+func (c *Console) interpretationRoutes(r routes) {
+	r.get("/interpretations", c.listInterpretations)
+	r.get("/interpretations/:id", c.showInterpretation)
+	r.post("/interpretations/:id/raw", c.revealInterpretation)
+	r.get("/try", c.showTry)
+	r.post("/try", form(c.tryError, c.showTry))
+}
+
+type logPage struct {
+	page.List[interpret.Logged]
+	// SearchedTo is set if the search stopped before the page was full or the log ended.
+	SearchedTo time.Time
+}
+
+func (c *Console) listInterpretations(v *visit) (err error) {
+	filter := interpret.Filter{
+		Tenant: v.Query("tenant"), Tool: v.Query("tool"), OperationID: v.Query("operation_id"), Entry: v.Query("entry"),
+		Action: registry.Action(v.Query("action")), Category: registry.Category(v.Query("category")),
+	}
+	if v.Filtered("incident_id") {
+		if filter.IncidentID, err = uuid.Parse(v.Query("incident_id")); err != nil {
+			return problem.Invalid("incident_id is not an incident's id")
+		}
+	}
+	var further string
+	if !v.Filtered("operation_id") && v.Filtered("entry", "action", "category") || v.Filtered("tool") && v.Filtered("tenant") {
+		if filter.Since, further, err = c.opts.Stats.Reach(v.ctx, v.By, v.page()); err != nil {
+			return err
+		}
+	}
+	var p logPage
+	if p.List, err = c.opts.Interpreter.List(v.ctx, v.By, filter, v.page()); err != nil {
+		return err
+	}
+	if p.NextCursor == nil && further != "" {
+		p.SearchedTo, p.NextCursor = filter.Since, &further
+	}
+	return v.render("interpretations", "Verdicts", p)
+}
+
+// steps is an interpretation with the entry as it stood at the time.
+type steps struct {
+	interpret.Record
+	Entry *registry.Entry
+}
+
+func (c *Console) stepsOf(v *visit, record interpret.Record) (*steps, error) {
+	s := &steps{Record: record}
+	id := record.Classification.Entry
+	if id == nil {
+		return s, nil
+	}
+	contents, err := c.opts.Registry.Read(v.ctx, v.By, record.RegistryVersion)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := contents.Entry(*id)
+	s.Entry = &entry
+	return s, err
+}
+
+func (c *Console) showInterpretation(v *visit) error {
+	id, err := v.id()
+	if err != nil {
+		return err
+	}
+	record, err := c.opts.Interpreter.Get(v.ctx, v.By, id)
+	if err != nil {
+		return err
+	}
+	s, err := c.stepsOf(v, record)
+	if err != nil {
+		return err
+	}
+	return v.render("interpretation", "Verdict for "+record.Tool, s)
+}
+
+func (c *Console) revealInterpretation(v *visit) error {
+	id, err := v.id()
+	if err != nil {
+		return err
+	}
+	payload, err := c.opts.Interpreter.Reveal(v.ctx, v.By, id)
+	if err != nil {
+		return err
+	}
+	return v.render("raw", "Raw payload", rawPage{"/interpretations/" + id.String(), payload})
+}

@@ -1,0 +1,40 @@
+package console
+
+import "github.com/recourse-svc/recourse/loop"
+
+// A session is named in the query, since callers choose its id.
+func (c *Console) loopRoutes(r routes) {
+	r.get("/loops", c.listLoops)
+	r.get("/loops/session", c.showSession)
+	r.post("/loops/session", form(c.resetSession, c.showSession))
+}
+
+func (c *Console) listLoops(v *visit) error {
+	filter := loop.Filter{Tenant: v.Query("tenant")}
+	if v.Filtered("blocked") {
+		filter.Blocked = new(v.Query("blocked") == "true")
+	}
+	list, err := c.opts.Loops.Tripped(v.ctx, v.By, filter, v.page())
+	if err != nil {
+		return err
+	}
+	return v.render("loops", "Loops", list)
+}
+
+func sessionKey(v *visit) loop.Key {
+	return loop.Key{Tenant: v.web.QueryParam("tenant"), ID: v.web.QueryParam("id")}
+}
+
+func (c *Console) showSession(v *visit) error {
+	session, err := c.opts.Loops.Get(v.ctx, v.By, sessionKey(v))
+	if err != nil {
+		return err
+	}
+	return v.render("session", "Session "+session.ID, session)
+}
+
+func (c *Console) resetSession(v *visit) error {
+	key := sessionKey(v)
+	_, err := c.opts.Loops.Reset(v.ctx, v.By, key, v.Typed("note"))
+	return v.done(link("/loops/session", "id", key.ID, "tenant", key.Tenant), "reset", err)
+}

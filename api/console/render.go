@@ -1,0 +1,98 @@
+package console
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+const securityPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+//go:embed templates assets
+var files embed.FS
+
+// pages holds each page's template with the shared ones. It panics on failure:
+// its input is compiled in, so any test would catch it.
+var pages = sync.OnceValue(func() map[string]*template.Template {
+	shared := template.Must(template.New("").Funcs(templateFuncs).ParseFS(files, "templates/*.html"))
+	paths, _ := fs.Glob(files, "templates/pages/*.html") // the pattern is valid
+	byName := map[string]*template.Template{}
+	for _, file := range paths {
+		byName[strings.TrimSuffix(path.Base(file), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, file))
+	}
+	return byName
+})
+
+// render sends a whole page or nothing, so that a failure can still become an error page.
+func (v *visit) render(name, title string, data any) error {
+	v.Title, v.Data = title, data
+	var html bytes.Buffer
+	if err := pages()[name].ExecuteTemplate(&html, "layout", v); err != nil {
+		return fmt.Errorf("render the page %s: %w", name, err)
+	}
+	header := v.web.Response().Header()
+	header.Set(echo.HeaderContentSecurityPolicy, securityPolicy)
+	header.Set(echo.HeaderCacheControl, "no-store")
+	header.Set(echo.HeaderReferrerPolicy, "same-origin")
+	status := http.StatusOK
+	if v.Failure != nil {
+		status = v.Failure.Status
+	}
+	return v.web.HTMLBlob(status, html.Bytes())
+}
+
+// ShowProblem renders a failure as a page. See Answers for when.
+func (c *Console) ShowProblem(web echo.Context, p *problem.Error) error {
+	v, ok := web.Get(visitKey).(*visit)
+	if !ok {
+		v = c.newVisit(web)
+		_ = c.resume(v) // only to show the navigation
+		if p.Status == http.StatusNotFound && web.Path() != "/runbooks/:name" {
+			p = problem.NotFound("there is no page at this address")
+		}
+	}
+	v.Failure = p
+	return v.render("problem", http.StatusText(p.Status), v.unsent())
+}
+
+var assetTypes = map[string]string{
+	"console.css": "text/css; charset=utf-8",
+	"console.js":  "text/javascript; charset=utf-8",
+	"icon.svg":    "image/svg+xml",
+}
+
+// assetVersion is part of each asset's address, so that browsers may keep it for good.
+var assetVersion = sync.OnceValue(func() string {
+	digest := sha256.New()
+	entries, _ := files.ReadDir("assets") // compiled in
+	for _, entry := range entries {
+		content, _ := files.ReadFile("assets/" + entry.Name())
+		digest.Write(content)
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+})
+
+func serveAsset(web echo.Context) error {
+	name := web.Param("name")
+	content, err := files.ReadFile("assets/" + name)
+	if err != nil {
+		return echo.ErrNotFound
+	}
+	// During an upgrade, a page from one release may reach a replica of another.
+	if web.QueryParam("v") == assetVersion() {
+		web.Response().Header().Set(echo.HeaderCacheControl, "public, max-age=31536000, immutable")
+	}
+	return web.Blob(http.StatusOK, assetTypes[name], content)
+}

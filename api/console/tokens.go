@@ -1,0 +1,76 @@
+package console
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres"
+)
+
+const (
+	// sessionLife covers a week on call.
+	sessionLife = 7 * 24 * time.Hour
+	// LinkLife is how long a sign-in link works, if it is not used.
+	LinkLife = 15 * time.Minute
+)
+
+// A token stands for an API key, and is worth only as much as that key still is.
+const (
+	sessionToken = "session"
+	linkToken    = "link"
+)
+
+const (
+	readToken  = `SELECT key_hash FROM console_tokens WHERE hash = $1 AND kind = $2 AND expires_at > recourse_now()`
+	spendToken = `DELETE FROM console_tokens WHERE hash = $1 AND kind = $2 AND expires_at > recourse_now() RETURNING key_hash`
+)
+
+var errNoToken = errors.New("the token is unknown, used or expired")
+
+func (c *Console) issueToken(ctx context.Context, kind string, key keys.Hash, life time.Duration) (string, error) {
+	token := rand.Text()
+	hash := keys.HashOf(token)
+	_, err := c.opts.Pool.Exec(ctx, `INSERT INTO console_tokens (hash, kind, key_hash, expires_at) VALUES ($1, $2, $3, recourse_now() + $4)`,
+		hash[:], kind, c.opts.Sealer.Seal(key[:]), life)
+	if err != nil {
+		return "", fmt.Errorf("store a console %s: %w", kind, err)
+	}
+	return token, nil
+}
+
+// keyBehind runs readToken or spendToken, and returns the key that the token stands for.
+func (c *Console) keyBehind(ctx context.Context, statement, kind, token string) (keys.Hash, error) {
+	var sealed []byte
+	hash := keys.HashOf(token)
+	if err := c.opts.Pool.QueryRow(ctx, statement, hash[:], kind).Scan(&sealed); errors.Is(err, pgx.ErrNoRows) {
+		return keys.Hash{}, errNoToken
+	} else if err != nil {
+		return keys.Hash{}, fmt.Errorf("look up a console %s: %w", kind, err)
+	}
+	key, err := c.opts.Sealer.Open(sealed)
+	if err != nil || len(key) != len(hash) {
+		return keys.Hash{}, errNoToken // the secret key has been replaced
+	}
+	return keys.Hash(key), nil
+}
+
+// SignInLink returns an address that signs one browser in with the key, once.
+func (c *Console) SignInLink(ctx context.Context, key keys.Hash) (string, error) {
+	token, err := c.issueToken(ctx, linkToken, key, LinkLife)
+	return c.opts.PublicURL + "/sign-in/" + token, err
+}
+
+// Prune deletes expired sessions and links.
+func (c *Console) Prune(ctx context.Context) error {
+	var now time.Time
+	if err := c.opts.Pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
+		return fmt.Errorf("prune console sessions: %w", err)
+	}
+	return postgres.DeleteBefore(ctx, c.opts.Pool, "console_tokens", "expires_at", now)
+}

@@ -1,0 +1,81 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"strings"
+
+	"github.com/recourse-svc/recourse/interpret"
+	"github.com/recourse-svc/recourse/registry"
+)
+
+type tryPage struct {
+	Fields   []field
+	Examples []tryExample
+	Steps    *steps
+}
+
+type tryExample struct{ Label, Tool, SideEffects, Error string }
+
+var tryExamples = []tryExample{
+	{"Rate limit", "search_orders", "none", `{"status": 429, "headers": {"Retry-After": "7"}, "body": "Too many requests"}`},
+	{"SQL error", "save_order", "write", `ERROR: duplicate key value violates unique constraint "orders_pkey" (SQLSTATE 23505)` + "\nDETAIL: Key (id)=(4711) already exists."},
+	{"Payment timed out", "charge_card", "irreversible", `Post "https://pay.example.com/v1/charges": context deadline exceeded`},
+	{"Personal data", "send_receipt", "none", `{"status": 503, "body": "mailbox of dana.reyes@gmail.com is temporarily unavailable"}`},
+}
+
+// trial is the part of a report that the form offers.
+type trial struct {
+	Tool        string          `json:"tool"`
+	Error       json.RawMessage `json:"error"`
+	Provider    string          `json:"provider,omitempty"`
+	SideEffects string          `json:"side_effects,omitempty"`
+	Attempt     *int            `json:"attempt,omitempty"`
+	CanModify   bool            `json:"can_modify"`
+	UserRequest string          `json:"user_request,omitempty"`
+}
+
+func newTryPage(values url.Values) tryPage {
+	return tryPage{Examples: tryExamples, Fields: fill(values, []field{
+		{Name: "error", Label: "Error", Kind: "area", Wide: true, Code: true, Required: true, Hint: "As your program has it: a message, a stack trace or JSON."},
+		{Name: "tool", Label: "Tool", Hint: "A registered tool brings its fallbacks."},
+		{Name: "provider", Label: "Provider"},
+		{Name: "side_effects", Label: "Side effects", Kind: "select", Blank: "undeclared", Options: names(registry.AllSideEffects())},
+		{Name: "attempt", Label: "Attempt", Hint: "The first failure is 1."},
+		{Name: "user_request", Label: "What the user asked for", Wide: true},
+		{Name: "can_modify", Label: "The caller can change the call and try again", Kind: "check", Wide: true},
+	})}
+}
+
+func (c *Console) showTry(v *visit) error { return v.render("try", "Try an error", newTryPage(v.form)) }
+
+func (c *Console) tryError(v *visit) error {
+	f := fieldReader{values: v.form}
+	body, err := json.Marshal(trial{
+		Tool: cmp.Or(f.text("tool"), "my_tool"), Error: pastedError(f.text("error")), Provider: f.text("provider"),
+		SideEffects: f.text("side_effects"), Attempt: f.optionalInt("attempt"), CanModify: f.on("can_modify"), UserRequest: f.text("user_request"),
+	})
+	if err := cmp.Or(f.err, err); err != nil {
+		return err
+	}
+	record, err := c.opts.Interpreter.Preview(v.ctx, v.By, interpret.Request{Body: body})
+	if err != nil {
+		return err
+	}
+	p := newTryPage(v.form)
+	if p.Steps, err = c.stepsOf(v, record); err != nil {
+		return err
+	}
+	return v.render("try", "Try an error", p)
+}
+
+// pastedError takes JSON as JSON, and anything else as a message.
+func pastedError(pasted string) json.RawMessage {
+	pasted = strings.TrimPrefix(pasted, "\ufeff")
+	if json.Valid([]byte(pasted)) {
+		return json.RawMessage(pasted)
+	}
+	quoted, _ := json.Marshal(pasted) // a string always encodes
+	return quoted
+}

@@ -1,0 +1,143 @@
+package console
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/labstack/echo/v4"
+
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/problem"
+)
+
+const visitKey = "console.visit"
+
+// visit is one request for a page. Templates see its exported members.
+type visit struct {
+	// By is the zero value until a session is found.
+	By   keys.Principal
+	CSRF string
+	Demo bool
+	// Failure is why the form that was posted has come back.
+	Failure *problem.Error
+	Title   string
+	Data    any
+
+	web echo.Context
+	ctx context.Context
+	// form is what was posted, with plain line ends; nil for a GET.
+	form url.Values
+}
+
+type handler func(*visit) error
+
+func (c *Console) newVisit(web echo.Context) *visit {
+	v := &visit{Demo: c.opts.Demo, web: web, ctx: web.Request().Context()}
+	web.Set(visitKey, v)
+	return v
+}
+
+// form runs submit. If that refuses what was typed, show renders the page
+// again, with the reason and with the fields as they were.
+func form(submit, show handler) handler {
+	return func(v *visit) error {
+		err := submit(v)
+		refusal, ok := errors.AsType[*problem.Error](err)
+		if !ok || refusal.Status == http.StatusForbidden {
+			return err
+		}
+		v.Failure = refusal
+		return show(v)
+	}
+}
+
+// done follows a form that succeeded with a page that can be reloaded. The notice is a key of notices.
+func (v *visit) done(path, notice string, err error) error {
+	if err != nil {
+		return err
+	}
+	separator := "?"
+	if strings.Contains(path, "?") {
+		separator = "&"
+	}
+	return v.web.Redirect(http.StatusSeeOther, path+separator+"done="+notice)
+}
+
+// id reads the UUID in the path.
+func (v *visit) id() (uuid.UUID, error) {
+	id, err := uuid.Parse(v.web.Param("id"))
+	if err != nil {
+		return id, problem.NotFound("%.60q is not an id; the link may have been cut short", v.web.Param("id"))
+	}
+	return id, nil
+}
+
+func (v *visit) page() page.Request { return page.Request{Cursor: v.Query("cursor")} }
+
+// Query returns a parameter of the URL.
+func (v *visit) Query(name string) string { return strings.TrimSpace(v.web.QueryParam(name)) }
+
+// Typed returns a field of the form that was posted.
+func (v *visit) Typed(name string) string { return v.form.Get(name) }
+
+// Path is the path that was asked for.
+func (v *visit) Path() string { return v.web.Request().URL.Path }
+
+// With links to this page with one parameter changed, from the start of its list unless that is the cursor.
+func (v *visit) With(name, value string) string {
+	query := v.web.Request().URL.Query()
+	query.Del("cursor")
+	query.Del("done")
+	query.Set(name, value)
+	for name := range query {
+		if query.Get(name) == "" {
+			query.Del(name)
+		}
+	}
+	return strings.TrimSuffix(v.Path()+"?"+query.Encode(), "?")
+}
+
+// Filtered reports whether any of the parameters is set.
+func (v *visit) Filtered(names ...string) bool {
+	for _, name := range names {
+		if v.Query(name) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// Curates reports whether to offer the controls that change the registry.
+func (v *visit) Curates() bool { return v.By.RequireUnboundAdmin() == nil }
+
+// Section names the part of the navigation that the page belongs to.
+func (v *visit) Section() string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(v.Path(), "/"), "/")
+	return section
+}
+
+// Notice confirms what the last form did.
+func (v *visit) Notice() string { return notices[v.Query("done")] }
+
+// notices are fixed, so that a link cannot put words on a page.
+var notices = map[string]string{
+	"acknowledged": "Acknowledged. Its route takes no further steps.",
+	"resolved":     "Resolved.",
+	"noted":        "Note added.",
+	"message":      "User message saved.",
+	"cleared":      "Operation cleared.",
+	"redelivered":  "The delivery is queued again.",
+	"silenced":     "Silence started. Incidents are still recorded, but their tickets are held back.",
+	"unsilenced":   "Silence ended.",
+	"published":    "Published. New verdicts use this version.",
+	"overridden":   "The circuit stays as you set it until it is released.",
+	"released":     "Released. The circuit is closed and counts afresh.",
+	"reset":        "Session reset. Its calls are admitted again.",
+	"audited":      "Audit complete.",
+	"signed-out":   "You are signed out.",
+}
