@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"github.com/recourse-svc/recourse/api/console"
 	"github.com/recourse-svc/recourse/audit"
 	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
@@ -34,6 +35,7 @@ type Options struct {
 	Breakers    *breaker.Service
 	Loops       *loop.Service
 	Audits      *audit.Service
+	Console     *console.Console
 	Logger      *slog.Logger
 	Metrics     *prometheus.Registry
 }
@@ -49,9 +51,10 @@ type server struct {
 func New(opts Options) http.Handler {
 	s := &server{Options: opts, outageLog: rate.Sometimes{Interval: time.Second}}
 	e := echo.New()
-	e.HTTPErrorHandler = s.renderError
+	e.HTTPErrorHandler = s.renderFailure
 	e.Use(s.observe(), recoverPanic, s.authenticate, s.chargeBody)
 	s.openRoutes(e)
+	s.Console.Mount(e)
 
 	v1 := e.Group("/v1")
 	s.interpretRoutes(v1)
@@ -62,4 +65,11 @@ func New(opts Options) http.Handler {
 	s.sessionRoutes(v1)
 	s.auditRoutes(v1)
 	return e
+}
+
+// renderFailure gives people a page, and programs a JSON problem.
+func (s *server) renderFailure(err error, c echo.Context) {
+	if c.Response().Committed || !s.Console.Answers(c) || s.Console.ShowProblem(c, s.asProblem(err, c)) != nil {
+		s.renderError(err, c)
+	}
 }

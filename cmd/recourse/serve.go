@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/recourse-svc/recourse/api/console"
+	"github.com/recourse-svc/recourse/cmd/recourse/internal/demo"
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/service"
 	"github.com/recourse-svc/recourse/internal/config"
 )
@@ -36,7 +39,18 @@ RECOURSE_SECRET_KEY, RECOURSE_PREVIOUS_SECRET_KEYS and OPENAI_API_KEY.`,
 		}
 		defer running.Stop()
 		logger.Info("serving", "url", running.URL, "version", versionText())
-		printWelcome(cmd.OutOrStdout(), running, settings)
+		if settings.Demo {
+			stop, err := demo.Start(cmd.Context(), running.Parts)
+			if err != nil {
+				return err
+			}
+			defer stop()
+		}
+		invitation, err := consoleInvitation(cmd.Context(), running, settings)
+		if err != nil {
+			return err
+		}
+		printWelcome(cmd.OutOrStdout(), running, settings, invitation)
 		select {
 		case err := <-running.Failed():
 			return err
@@ -48,8 +62,21 @@ RECOURSE_SECRET_KEY, RECOURSE_PREVIOUS_SECRET_KEYS and OPENAI_API_KEY.`,
 	return cmd
 }
 
+// consoleInvitation says how to get into the console.
+func consoleInvitation(ctx context.Context, running *service.Service, settings *config.Settings) (string, error) {
+	purpose := "Open the console"
+	if settings.Demo {
+		purpose = "This is a demo: simulated tools are failing now. Watch them in the console"
+	}
+	if !settings.SignInLink {
+		return fmt.Sprintf("%s at %s, and sign in with a key.", purpose, running.PublicURL), nil
+	}
+	link, err := running.SignInLink(ctx)
+	return fmt.Sprintf("%s. This link works once, for %.0f minutes:\n\n  %s", purpose, console.LinkLife.Minutes(), link), err
+}
+
 // printWelcome never prints a key: the curl reads it from where it is kept.
-func printWelcome(w io.Writer, running *service.Service, settings *config.Settings) {
+func printWelcome(w io.Writer, running *service.Service, settings *config.Settings, invitation string) {
 	key := "$RECOURSE_ADMIN_KEY"
 	if running.AdminKeyFile != "" {
 		key = "$(cat " + shellQuote(running.AdminKeyFile) + ")"
@@ -74,11 +101,13 @@ Recourse is serving at %s
   Model     %s
   Tickets   %s
 
+%s
+
 Report a failed call. Paste it four times to see the retry cap escalate:
 
-curl -sS '%[1]s/v1/interpret?pretty' -H "Authorization: Bearer %[7]s" -d '{"tool": "search_orders", "operation_id": "try-%s", "side_effects": "none", "error": {"status": 429, "headers": {"Retry-After": "7"}}}'
+curl -sS '%[1]s/v1/interpret?pretty' -H "Authorization: Bearer %[8]s" -d '{"tool": "search_orders", "operation_id": "try-%s", "side_effects": "none", "error": {"status": 429, "headers": {"Retry-After": "7"}}}'
 
-`, running.URL, database, snapshot.Version(), len(snapshot.Entries()), advisor, tickets, key, strings.ToLower(rand.Text()[:6]))
+`, running.URL, database, snapshot.Version(), len(snapshot.Entries()), advisor, tickets, invitation, key, strings.ToLower(rand.Text()[:6]))
 }
 
 func shellQuote(text string) string {

@@ -35,6 +35,8 @@ type Settings struct {
 	StateRetention    time.Duration
 	QuietPeriod       time.Duration
 	FloodTickets      int
+	SignInLink        bool
+	Demo              bool
 
 	Model               string
 	ModelBaseURL        string
@@ -79,6 +81,8 @@ func Bind(flags *pflag.FlagSet) *Settings {
 	f.DurationVar(&s.StateRetention, "state-retention", 24*time.Hour, "how long idle operations, sessions and idempotency keys are kept")
 	f.DurationVar(&s.QuietPeriod, "quiet-period", time.Hour, "how long after its last occurrence an incident resolves itself")
 	f.IntVar(&s.FloodTickets, "flood-tickets", 10, "new tickets that a destination gets in five minutes before the rest go into a digest")
+	f.BoolVar(&s.SignInLink, "sign-in-link", true, "print a one-time link that signs the admin in to the console")
+	f.BoolVar(&s.Demo, "demo", false, "run simulated tools, on data of their own and with no destinations")
 	f.StringVar(&s.Model, "model", "", "model to ask; its key is OPENAI_API_KEY (default: none, the registry alone advises)")
 	f.StringVar(&s.ModelBaseURL, "model-base-url", "", "any OpenAI-compatible server (default: OpenAI)")
 	f.DurationVar(&s.ModelTimeout, "model-timeout", 5*time.Second, "time for both tries of one question")
@@ -109,6 +113,9 @@ func (s *Settings) Load(getenv func(string) string) error {
 	}
 	if s.DataDir, err = filepath.Abs(s.DataDir); err != nil {
 		return err
+	}
+	if s.Demo {
+		s.isolateDemo()
 	}
 	s.PublicURL = strings.TrimRight(s.PublicURL, "/")
 	return s.check()

@@ -79,6 +79,7 @@ func (s *Service) assemble(ctx context.Context, plan Plan, secrets secrets, db d
 		DatabaseTimeout: s.settings.DatabaseTimeout, MaxWaiting: s.settings.MaxWaiting, Logger: s.logger, Metrics: metrics,
 	})
 	s.onStop(parts.Interpreter.Close)
+	parts.Console = s.newConsole(parts, secrets.sealer, advisor, queue)
 	s.Parts = parts
 
 	s.background(parts.Keys.Follow)

@@ -19,6 +19,7 @@ import (
 	"github.com/recourse-svc/recourse/api"
 	"github.com/recourse-svc/recourse/internal/config"
 	"github.com/recourse-svc/recourse/internal/jobs"
+	"github.com/recourse-svc/recourse/internal/keys"
 )
 
 const (
@@ -38,6 +39,7 @@ type Service struct {
 	// Parts is what the routes call.
 	Parts api.Options
 
+	adminKey keys.Hash
 	settings *config.Settings
 	logger   *slog.Logger
 	failed   chan error
@@ -65,7 +67,7 @@ func (s *Service) start(ctx context.Context, progress io.Writer) error {
 	if err != nil {
 		return err
 	}
-	s.AdminKeyFile = secrets.adminKeyFile
+	s.AdminKeyFile, s.adminKey = secrets.adminKeyFile, keys.HashOf(secrets.adminKey)
 	db, err := s.openDatabase(ctx, progress)
 	if err != nil {
 		return err
