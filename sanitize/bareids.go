@@ -44,12 +44,7 @@ func isCoined(word string) bool {
 	if !strings.Contains(word, "-") || !letter.any(word) || isUUID(word) || isQuantity(word) || isModelName(word) {
 		return false
 	}
-	for _, ending := range [...]string{"ed", "ing", "ic", "ly", "able", "ive", "ent", "al"} {
-		if strings.HasSuffix(word, ending) {
-			return false
-		}
-	}
-	return !hasSubword(word, knownWords) && !requestPrefixes[word[:letter.prefixLen(word)]]
+	return !hasEnglishEnding(word) && hasCoinedWord(word) && !hasSubword(word, knownWords) && !requestPrefixes[word[:letter.prefixLen(word)]]
 }
 
 // isSubject reports whether the token is an identifier of which the error says that it is missing or in the way.
@@ -65,6 +60,9 @@ func (s *scanner) isSubject(start, end int) bool {
 var predicates = map[string]predicate{
 	"unique":    {" must be unique", labelColumn},
 	"procedure": {" is not a procedure", labelFunction},
+	"query":     {" matching query", labelTable},
+	"null":      {" cannot be null", labelColumn},
+	"taken":     {" has already been taken", labelColumn},
 	"directory": {": no such file or directory", labelPath},
 }
 

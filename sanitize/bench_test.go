@@ -30,7 +30,7 @@ func BenchmarkTypicalError(b *testing.B) {
 func BenchmarkRepetitiveText(b *testing.B) {
 	for _, c := range []struct{ name, unit string }{
 		{"errors", strings.Join(typicalErrors, "\n")}, {"letters", "a"}, {"digits", "1 "}, {"quotes", " 'a"},
-		{"escapes", `\"%25`}, {"fields", "password="}, {"urls", "http://a:"}, {"sql", "select a, "}, {"rows", "a)=("},
+		{"escapes", `\"%25`}, {"fields", "password="}, {"urls", "http://a:"}, {"sql", "select a, "}, {"rows", "a)=("}, {"brackets", "[)=("},
 	} {
 		for _, size := range []int{64 << 10, 256 << 10, 1 << 20} {
 			text := strings.Repeat(c.unit, size/len(c.unit))

@@ -5,8 +5,8 @@ import "strings"
 const shortestEcho = 5
 
 // findEchoes removes the other mentions of names that a rule has placed, such
-// as a table that a hint repeats without its quotes. Plain words are left: a
-// column called "timeout" must not take that word out of the message.
+// as a table that a hint repeats without its quotes. The words that errors are written
+// in are left: a column called "timeout" must not take that word out of the message.
 func (s *scanner) findEchoes() {
 	var known map[string]label
 	for _, sp := range s.spans {
@@ -14,7 +14,7 @@ func (s *scanner) findEchoes() {
 			continue
 		}
 		for name := range strings.SplitSeq(s.text[sp.start:sp.end], ".") {
-			if len(name) < shortestEcho || letter.all(name) || !base64URL.all(name) || !letter.any(name) || isTechnical(name) {
+			if len(name) < shortestEcho || !base64URL.all(name) || !letter.any(name) || isTechnical(name) || letter.all(name) && !s.isEchoedWord(name) {
 				continue
 			}
 			if known == nil {
@@ -38,4 +38,8 @@ func (s *scanner) findEchoes() {
 			s.mark(start, i, l)
 		}
 	}
+}
+
+func (s *scanner) isEchoedWord(word string) bool {
+	return s.aboutOwnSystem() && hasCoinedWord(word) && !isDiagnostic(word)
 }

@@ -60,7 +60,7 @@ func (s *scanner) addressLabel(start, at, end int) label {
 		return labelAccount
 	case supportMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
 		return ""
-	case roleMailboxes[mailbox] && isPublicHost(domain), mailbox == "you", strings.HasPrefix(mailbox, "your"):
+	case isVendorDesk(mailbox, domain), mailbox == "you", strings.HasPrefix(mailbox, "your"):
 		return ""
 	case roleMailboxes[mailbox]:
 		return labelAccount
@@ -89,4 +89,11 @@ func (s *scanner) isLogin(start, at, end int) bool {
 	return s.ipv4End(at+1) == end || s.lower[at+1:end] == "localhost" ||
 		(s.at(end) == ':' && remotePathStart.has(s.at(end+1))) ||
 		s.near(start, 12, "ssh ", "scp ") || s.has(end, ": permission denied")
+}
+
+var deskWords = words("ar ap accounts receivable payments partners notifications trust safety appeals")
+
+// isVendorDesk recognises a department's address at a well-known vendor, like api-billing@.
+func isVendorDesk(mailbox, domain string) bool {
+	return isPublicHost(domain) && (hasSubword(mailbox, roleMailboxes) || hasSubword(mailbox, supportMailboxes) || hasSubword(mailbox, deskWords))
 }

@@ -52,7 +52,7 @@ func (s *scanner) markField(f field) int {
 		start, end := s.wholeValue(f)
 		s.markArguments(start, end)
 		return end
-	case dataHolders[name] && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"):
+	case dataHolders[name] && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
 		return s.markWholeValue(f, labelValue)
 	}
 	if column := s.dataMemberStart(f); column > 0 {
@@ -60,6 +60,11 @@ func (s *scanner) markField(f field) int {
 		return s.markWholeValue(f, labelValue)
 	}
 	return s.markNamedValue(f, s.fieldLabel(f))
+}
+
+// isSentBody recognises the request's JSON in an error of axios as Node prints it. A reply's JSON is printed without quotes.
+func (s *scanner) isSentBody(f field) bool {
+	return f.key == "data" && f.structured && s.has(f.start, `'{"`) && s.near(f.keyStart, maxQuotation, "config: {")
 }
 
 var queryKeys = words("sql query statement stmt internalquery internal_query")

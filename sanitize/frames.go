@@ -71,6 +71,8 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 		if frame := s.text[l.start:end]; isFrame(frame[len("at "):]) {
 			return l.start, s.trimEnd(l.start, end, frameTrail)
 		}
+	case l.indent > 0 && isTranslatedFrame(text):
+		return l.start, s.restEnd(l.start)
 	case strings.HasPrefix(text, "LINE ") && digit.has(s.at(l.start+5)): // Postgres
 		s.mark(s.skipAtMost(s.skip(l.start+5, digit)+1, blank, 1), s.restEnd(l.start), labelSQL)
 	case pointer.all(text) && strings.Contains(text, "^"):
@@ -103,6 +105,15 @@ func isFrame(text string) bool {
 		return false
 	}
 	return strings.Contains(text, "(") && strings.Contains(text, ")") || strings.ContainsAny(first, `/\<`) || !spaced && strings.ContainsAny(first, ".:")
+}
+
+// frameLeads are what .NET prints for "at" in other languages.
+var frameLeads = words("在 於 bei à en em в 場所 위치: w konum: v in")
+
+func isTranslatedFrame(text string) bool {
+	lead, call, _ := strings.Cut(text[:min(len(text), maxNameLen)], " ")
+	method, _, called := strings.Cut(call, "(")
+	return frameLeads[lead] && called && strings.Contains(method, ".") && !strings.Contains(method, " ")
 }
 
 func isGoLocation(text string) bool {

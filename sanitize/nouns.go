@@ -15,9 +15,10 @@ var nouns = byWord(map[label]string{
 	labelAccount:    "account project tenant organization org subscription workspace customer consumer",
 	labelHost:       "host hostname server peer broker upstream",
 	labelRef:        "branch ref refspec tag revision pathspec",
+	labelID:         "id",
 	labelValue:      "value key",
 	labelName: `sequence tablespace publication slot cursor portal savepoint policy domain alias
-		namespace pod pods node deployment statefulset daemonset job secret configmap serviceaccount ingress
+		namespace pod pods node deployment statefulset daemonset job secret configmap serviceaccount ingress storageclass
 		container image volume network cluster instance bucket queue topic stream channel repository repo
 		document entity object shard endpoint workflow`,
 })
@@ -45,8 +46,12 @@ func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 			i += len(link)
 		}
 	}
-	if n := s.nameAt(i); n.start < n.end && s.at(n.after) != '=' && s.isNamedBy(nounStart, l, n) {
+	switch n := s.nameAt(i); {
+	case n.start == n.end || s.at(n.after) == '=':
+	case s.isNamedBy(nounStart, l, n):
 		s.markName(n, l)
+	case s.isPlainName(nounStart, n):
+		s.plainNames = append(s.plainNames, span{start: n.start, end: n.end, label: l})
 	}
 }
 
@@ -56,6 +61,8 @@ func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 	switch {
 	case !hasContent(text):
 		return false
+	case l == labelID:
+		return s.follows(noun, "with ") && len(word) > 3 && digit.any(word) && !s.near(noun, 16, "request")
 	case n.quoted:
 		isAPITerm := l == labelValue && !s.aboutBackend && letter.any(word) && isTechnical(text)
 		return !isAPITerm && (l != labelUser || !chatRoles[word]) && !strings.Contains(word, "://") && !isModelName(word)

@@ -98,3 +98,15 @@ func isRelativePath(token string) bool {
 	}
 	return names >= 2
 }
+
+// findListedFiles removes the files that git lists, one to an indented line, when it refuses to overwrite them.
+func (s *scanner) findListedFiles() {
+	const intro = "would be overwritten by "
+	for i := s.next(0, intro); i >= 0; i = s.next(i, intro) {
+		i = s.lineEnd(i)
+		for l := s.lineAt(i + 1); l.indent > 0 && s.at(l.start-1) == '\t'; l = s.lineAt(i + 1) {
+			s.markPath(l.start, l.end)
+			i = l.end
+		}
+	}
+}

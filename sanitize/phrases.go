@@ -60,6 +60,12 @@ var phrasePatterns = []string{
 	"portal parameter {} = {VALUE...}",
 	"query argument {} : {VALUE...} (",
 	"no pg_hba.conf entry for host {HOST}",
+	"toast value {} in {TABLE}",
+
+	// CockroachDB and poolers
+	"satisfy check constraint ( {SQL...} (sqlstate",
+	"satisfy check constraint ( {SQL...}",
+	"privilege on relation|table|database|schema|sequence {NAME}",
 
 	// MySQL and MariaDB
 	"duplicate entry {VALUE...} for key {CONSTRAINT}",
@@ -109,6 +115,15 @@ var phrasePatterns = []string{
 	"argument ` {COLUMN...} ` is|:",
 	"find {TABLE} with {COLUMN} = {VALUE}",
 	"entity of type {TABLE} matching : {VALUE...}",
+	"choices are : {COLUMN...}",
+	"stale object : {TABLE}",
+	"instance < {TABLE} at",
+	"field {COLUMN} is required to return",
+	"migration {NAME} is applied before its dependency {NAME}",
+	"sqltransientconnectionexception : {NAME} - connection is not available",
+
+	// RPC services
+	"such tenant|account|project|workspace|namespace|bucket|queue|topic|collection : {NAME}",
 
 	// Networks
 	"lookup {HOST} on|:",
@@ -129,6 +144,8 @@ var phrasePatterns = []string{
 	"alternative names : [ {HOST...} ]",
 	"certificate is valid for {HOST...} not {HOST}",
 	"dns: {HOST}",
+	"certificate for < {HOST} >",
+	"dn : {NAME...}",
 
 	// Git
 	"rejected] {REF} -> {REF}",
@@ -154,6 +171,11 @@ var phrasePatterns = []string{
 	// Clouds
 	"resource project {ACCOUNT}",
 	"keys in range {VALUE...} column",
+
+	// Package managers
+	"while resolving : {NAME}",
+	"satisfies the requirement {NAME}",
+	"distribution found for {NAME}",
 
 	// Command lines
 	"command {ARGS...} returned|timed|died",

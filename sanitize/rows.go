@@ -81,6 +81,9 @@ func (s *scanner) rowEnd(start int) int {
 			if s.endsRow(i + 1) {
 				return i
 			}
+			if fallback >= 0 && s.has(i, ")=(") {
+				return fallback // the next key reads on from here
+			}
 			if depth--; depth <= 0 && fallback < 0 {
 				fallback = i
 			}
@@ -100,6 +103,9 @@ func (s *scanner) rowEnd(start int) int {
 func (s *scanner) endsRow(i int) bool {
 	if s.at(i) == '.' {
 		return !alnum.has(s.at(i+1)) && s.at(i+1) != ','
+	}
+	if s.at(i) != ' ' {
+		return false
 	}
 	for _, next := range [...]string{" already exists", " is not present", " is still referenced", " is duplicated", " conflicts with"} {
 		if s.has(i, next) {

@@ -16,6 +16,9 @@ type scanner struct {
 	work  int
 
 	aboutBackend bool // the text has one of backendWords
+	aboutTool    bool // the text has one of toolWords
+	// plainNames wait until the whole text has shown whose error it is.
+	plainNames []span
 }
 
 func newScanner(v view, sc scope) *scanner {
@@ -43,6 +46,8 @@ func (s *scanner) findInternal() {
 	s.findIPs()
 	s.findRows()
 	s.findAfterWords()
+	s.markPlainNames()
+	s.findListedFiles()
 	s.findFields()
 	s.findTokens()
 	if s.scope == errorScope {
@@ -53,6 +58,10 @@ func (s *scanner) findInternal() {
 
 // mark records text[start:end] for removal.
 func (s *scanner) mark(start, end int, l label) {
+	if start < end && s.at(end) == ']' {
+		// Half a placeholder would be replaced on every pass.
+		_, end = placeholderAround(s.text, end)
+	}
 	if start >= end || !hasContent(s.text[start:end]) {
 		return
 	}

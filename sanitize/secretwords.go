@@ -31,6 +31,12 @@ func (s *scanner) findSecretsAfterWords() {
 			}
 		case "u", "user", "p":
 			i = s.markPasswordFlag(start, i)
+		case "a":
+			if s.follows(start, " -") && s.at(i) == ' ' && s.near(start, 120, "redis-cli", "valkey-cli") {
+				i = max(i, s.markPasswordAt(i+1))
+			}
+		case "auth":
+			i = max(i, s.markAuthArguments(i))
 		default:
 			if s.text[start] == 'p' && s.follows(start, " -") && s.near(start, 120, "mysql", "mariadb") {
 				i = max(i, s.markPasswordAt(start+1))
@@ -129,3 +135,24 @@ func (s *scanner) markPasswordFlag(word, i int) int {
 }
 
 var loginChar = dottedName.plus("@+")
+
+// markAuthArguments reads the last argument of Redis's AUTH as Node prints it, and of Python's auth=(name, password).
+func (s *scanner) markAuthArguments(i int) int {
+	for _, lead := range [...]string{"', args: [", `","args":[`, "=("} {
+		if !s.has(i, lead) {
+			continue
+		}
+		start := s.skipAtMost(i+len(lead), blank, 1)
+		first, ok := s.quotedAt(start)
+		if !ok {
+			break
+		}
+		if s.at(first.after) == ',' {
+			start = s.skipAtMost(first.after+1, blank, 1)
+		}
+		if quoteMark.has(s.at(start)) {
+			return s.markPasswordAt(start)
+		}
+	}
+	return i
+}

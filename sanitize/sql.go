@@ -10,7 +10,7 @@ var sqlVerbs = map[string]wordSet{
 	"select": nil, "update": nil, "with": nil, "call": nil, "exec": nil, "copy": nil, "grant": nil, "revoke": nil, "truncate": nil,
 	"set": nil, "fetch": nil, "execute": nil, "explain": nil, "vacuum": nil,
 	"insert": words("into ignore or"), "replace": words("into"), "merge": words("into"), "upsert": words("into"), "delete": words("from"),
-	"create": sqlObjects, "alter": sqlObjects, "drop": sqlObjects, "lock": words("table tables"), "refresh": words("materialized"),
+	"create": sqlObjects, "alter": sqlObjects, "drop": sqlObjects, "show": words("fields columns full create index keys"), "lock": words("table tables"), "refresh": words("materialized"),
 }
 
 var (
@@ -110,6 +110,8 @@ func (s *scanner) isSelect(start, i int) bool {
 	switch {
 	case s.at(i) == '*':
 		return !s.has(i, "* with no")
+	case s.has(i, "..."):
+		return shouted && s.index(i, i+maxNameLen, " from ") >= 0 && !s.has(i, "... for ")
 	case first == "" && !operandStart.has(s.at(i)):
 		return false
 	case first != "" && (s.at(after) == '(' || s.has(after, "::") || s.at(after) == '.' && letter.has(s.at(after+1))):
@@ -160,4 +162,13 @@ func (s *scanner) wordAt(i int) string {
 func (s *scanner) isSetApart(i int) bool {
 	i = s.skipBack(i, blank, maxIndent)
 	return i == 0 || strings.IndexByte("\"'`\n:;[(=", s.text[i-1]) >= 0
+}
+
+var clauseWords = words("from where join into values set")
+
+// isCutClause recognises what is left of a statement whose start was cut off: "... WHERE due < now()".
+func (s *scanner) isCutClause(start, end int) bool {
+	isCut := s.follows(start, "... ") || s.follows(start, "...") || s.follows(start, "… ")
+	next := s.wordAt(end + 1)
+	return isCut && upper.all(s.text[start:end]) && s.at(end) == ' ' && !nounsOfSQL[next] && !commonWords[next] && placeholderLen(s.text[end+1:]) == 0
 }

@@ -1,5 +1,7 @@
 package sanitize
 
+import "strings"
+
 // markStatement returns the end of the statement that starts at i.
 func (s *scanner) markStatement(start int) int {
 	end := s.trimEnd(start, s.statementEnd(start), space)
@@ -98,6 +100,13 @@ func (s *scanner) resumesMessage(i int) bool {
 	if s.has(i, "- ") && letter.has(s.at(i+2)) {
 		// Knex joins statement and message with a dash, which is also a minus.
 		return s.readsAsMessage(i + 2)
+	}
+	if s.has(i, "... ") {
+		// What follows a cut may be more of the statement.
+		next := s.wordAt(i + len("... "))
+		ahead := s.text[i:s.skipAtMost(i, inLine, maxWordLen)]
+		return next != "" && !strings.Contains(ahead, " FROM ") && !strings.Contains(ahead, " WHERE ") &&
+			!sqlKeywords[next] && isPlainWord(next) && s.readsAsMessage(i+len("... "))
 	}
 	word := s.wordAt(i)
 	after := i + len(word)

@@ -22,6 +22,9 @@ func (s *scanner) markTokenAt(i int) int {
 	}
 	wordEnd := s.skip(i, letter)
 	if wordEnd == len(s.text) || endsPlainWord.has(s.text[wordEnd]) || s.has(wordEnd, ": ") {
+		if s.aboutOwnSystem() && isHumped(s.text[i:wordEnd]) && !s.isKeyAt(i, wordEnd) && s.at(wordEnd) != ':' && s.isOwnName(i, wordEnd) {
+			s.mark(i, wordEnd, labelName)
+		}
 		return wordEnd
 	}
 	nameEnd := s.skip(wordEnd, dottedName)
@@ -55,13 +58,15 @@ func (s *scanner) markTokenAt(i int) int {
 	case s.isColonKey(i, end):
 		end = s.trimEnd(i, s.skip(end, colonKeyChar), nameTrail)
 		s.mark(i, end, labelValue)
-	case s.isKeyAt(i, end):
+	case s.markModel(i, end), s.isKeyAt(i, end):
 	case isFileName(name) && s.at(end) != '(':
 		s.markPath(i, end)
 	case s.isOpaqueID(i, end):
 		s.mark(i, end, labelID)
 	case s.scope == errorScope && (s.isSubject(i, end) || s.aboutBackend && s.isSchemaName(i, end)):
 		s.mark(i, end, labelName)
+	case (!alnum.all(name) || isHumped(name) && letter.all(name)) && s.isOwnName(i, end):
+		s.mark(i, s.instanceEnd(end), labelName)
 	}
 	return end
 }
@@ -77,7 +82,7 @@ func (s *scanner) markSlashed(start, nameEnd, end int) {
 		if !publicScopes[s.lower[start:nameEnd]] {
 			s.mark(start, end, labelName)
 		}
-	case isRelativePath(s.text[start:end]), s.at(start-1) == '\t' && s.at(end) == '\n':
+	case isRelativePath(s.text[start:end]), s.at(start-1) == '\t' && s.at(end) == '\n', s.isOwnName(start, end) && !hasEnglishEnding(s.lower[start:end]):
 		s.markPath(start, end)
 	}
 }
@@ -132,7 +137,7 @@ func (s *scanner) markHost(start, end int) int {
 		end = s.skip(end+1, digit)
 	}
 	switch {
-	case s.at(start-1) == '@' && s.at(end) == ':' && remotePathStart.has(s.at(end+1)): // a git remote
+	case (s.at(start-1) == '@' || strings.Contains(host, "git")) && s.at(end) == ':' && remotePathStart.has(s.at(end+1)): // a git remote
 		pathEnd := s.trimEnd(end, s.skip(end+1, pathChar), fullStop)
 		s.mark(end+1, pathEnd, labelPath)
 		return pathEnd
@@ -152,7 +157,7 @@ func (s *scanner) isKeyAt(start, end int) bool {
 		return s.followsBraceOrComma(max(0, start-1))
 	}
 	if s.at(end) == '=' {
-		return true
+		return s.at(end+1) != '='
 	}
 	if s.at(end) != ':' {
 		return false

@@ -6,15 +6,25 @@ var backendWords = words(`rpc grpc rpcerror rpcexception statusruntimeexception 
 	sequelizedatabaseerror sequelizeuniqueconstrainterror sequelizeforeignkeyconstrainterror
 	sqlstate psycopg psycopg2 asyncpg sqlalchemy pq pg pgx postgres postgresql postgrex psql psqlexception
 	npgsql pymysql mysql mysqldb mysql2 sqlite sqlite3 sqlexception sqlclient hibernate activerecord queryfailederror
-	integrityerror programmingerror operationalerror fehler erreur errore`)
+	integrityerror programmingerror operationalerror fehler erreur errore
+	django jdbc pgbouncer cockroach typeorm knex mssql pyodbc r2dbc violates deadlock relation doesnotexist sequelizevalidationerror
+	prismaclientknownrequesterror prismaclientunknownrequesterror prismaclientvalidationerror prismaclientinitializationerror
+	sqlmessage sqlserverexception sqltransientconnectionexception dbupdateexception inactiverpcerror aiorpcerror grpc_code grpc_status`)
+
+// rpcStatuses are followed by a colon, or follow "StatusCode.", only in the errors of gRPC.
+var rpcStatuses = words(`invalid_argument deadline_exceeded not_found already_exists permission_denied resource_exhausted failed_precondition
+	out_of_range data_loss aborted unimplemented unavailable unauthenticated`)
 
 // A trigger is everything that one word sets off.
 type trigger struct {
-	noun      label
-	phrases   []phrase
-	predicate predicate
-	startsSQL bool
-	backend   bool
+	noun         label
+	phrases      []phrase
+	predicate    predicate
+	startsSQL    bool
+	startsClause bool
+	backend      bool
+	tool         bool
+	rpcStatus    bool
 }
 
 var triggers = func() map[string]*trigger {
@@ -36,6 +46,15 @@ var triggers = func() map[string]*trigger {
 	}
 	for word := range backendWords {
 		of(word).backend = true
+	}
+	for word := range toolWords {
+		of(word).tool = true
+	}
+	for word := range rpcStatuses {
+		of(word).rpcStatus = true
+	}
+	for word := range clauseWords {
+		of(word).startsClause = true
 	}
 	for _, pattern := range phrasePatterns {
 		p := compilePhrase(pattern)
@@ -68,7 +87,8 @@ func (s *scanner) findAfterWords() {
 // fire returns the offset from which the search goes on.
 func (s *scanner) fire(t *trigger, start, end int) int {
 	s.aboutBackend = s.aboutBackend || t.backend
-	if t.startsSQL && s.isStatement(start, end) {
+	s.aboutTool = s.aboutTool || t.tool || s.has(start, "denied") && s.follows(start, "permission ") || t.rpcStatus && upper.has(s.text[end-1]) && (s.at(end) == ':' || s.follows(start, "statuscode."))
+	if t.startsSQL && s.isStatement(start, end) || t.startsClause && s.isCutClause(start, end) {
 		return s.markStatement(start)
 	}
 	if s.scope == errorScope {

@@ -1,0 +1,120 @@
+package sanitize
+
+import "strings"
+
+// A database, an RPC library or a developer tool speaks a small vocabulary. In their errors, whatever is
+// spelt as a name and falls outside that vocabulary came from the user. A public API has a vocabulary of
+// its own, so these rules leave its errors alone.
+
+// toolWords show that an error is the output of a command or of a cache. The status of an RPC counts too.
+var toolWords = words(`stderr exit_code exitcode returncode git refs npm yarn pnpm pip docker daemon kubectl kubelet helm ssh
+	redis ioredis replyerror notfounderror`)
+
+func (s *scanner) aboutOwnSystem() bool {
+	return s.scope == errorScope && (s.aboutBackend || s.aboutTool)
+}
+
+// isOwnName judges a bare token that is joined by punctuation or by capitals.
+func (s *scanner) isOwnName(start, end int) bool {
+	token := s.text[start:end]
+	if !s.aboutOwnSystem() || len(token) > maxNameLen || !hasCoinedWord(token) || !letter.any(token) {
+		return false
+	}
+	if s.at(start-1) == '-' || s.follows(start, "::") || s.has(end, "::") || s.at(end) == '(' && !strings.Contains(token, ".") {
+		return false // a flag, a class or a call
+	}
+	if upperWordChars.all(token) || isUUID(token) || isQuantity(token) || isTimestamp(token) || isModelName(token) || isMasked(token, "") {
+		return false
+	}
+	folded := s.lower[start:end]
+	first := folded[:alnum.prefixLen(folded)]
+	if !lower.any(token) || requestPrefixes[first] || standards[first] || mediaTypes[first] || isSetting(folded) || wellKnownFiles[folded] {
+		return false
+	}
+	if key, _ := s.wordBefore(start, nameGap); key == "error" && s.standsAlone(end) && !s.aboutBackend {
+		return false // an API's code, in the output of its client
+	}
+	return !isLibrarySymbol(folded) && !isAdjective(folded) && !versionWords[first] && !isDiagnostic(token) && !strings.Contains(token, "Per") &&
+		!s.followsPublicWord(start) && !s.near(start, 12, "routine", "location:")
+}
+
+// isAdjective recognises English like quorum-based.
+func isAdjective(word string) bool {
+	dash := strings.LastIndexByte(word, '-')
+	last := word[dash+1:]
+	return dash > 0 && isPlainWord(last) && len(last) > 4 && (strings.HasSuffix(last, "ed") || strings.HasSuffix(last, "able") || last == "specific")
+}
+
+// markModel removes the model in Prisma's prisma.loan.update() and in Django's Loan.DoesNotExist.
+func (s *scanner) markModel(start, end int) bool {
+	name := s.text[start:end]
+	if model, ok := strings.CutSuffix(name, ".DoesNotExist"); ok {
+		s.mark(start, start+len(model), labelTable)
+		return true
+	}
+	if s.at(end) != '(' {
+		return false
+	}
+	_, call, _ := strings.Cut(name, "prisma.")
+	model, _, ok := strings.Cut(call, ".")
+	if ok {
+		s.mark(end-len(call), end-len(call)+len(model), labelTable)
+	}
+	return ok
+}
+
+var reversedDomains = words("com org io net")
+
+// isLibrarySymbol recognises a lower-case qualified name like org.postgresql.util.ServerErrorMessage.
+func isLibrarySymbol(name string) bool {
+	root, rest, dotted := strings.Cut(name, ".")
+	if dotted && reversedDomains[root] {
+		root, _, _ = strings.Cut(rest, ".")
+		return libraries[root]
+	}
+	return dotted && (codeRoots[root] || libraries[root] && root != "postgres") || name == "pl/pgsql"
+}
+
+// isHumped recognises a word of letters with a capital inside, like BookLoan and bookLoan.
+func isHumped(word string) bool {
+	return len(word) > 5 && upper.any(word[1:]) && lower.has(word[1]) && lower.has(word[len(word)-1])
+}
+
+// instanceEnd passes the #42 with which Hibernate names a row.
+func (s *scanner) instanceEnd(end int) int {
+	if s.at(end) == '#' {
+		return s.skipAtMost(end+1, base64URL, maxWordLen)
+	}
+	return end
+}
+
+// namingNouns are followed by a name more often than by a further noun.
+var namingNouns = words(`table relation column schema database user role tenant workspace project hostname namespace branch container pod
+	bucket topic queue customer sequence`)
+
+// isPlainName reports whether the plain word after a noun is a name, as in "user marlow cannot".
+func (s *scanner) isPlainName(noun int, n name) bool {
+	word := s.lower[n.start:n.end]
+	if !namingNouns[s.wordAt(noun)] || !letter.all(word) || isPlainWord(word) || hasEnglishEnding(word) {
+		return false
+	}
+	next := s.wordAt(s.skipAtMost(n.after, blank, 1))
+	return next == "" && s.at(n.after+1) < 0x80 || commonWords[next] && len(next) > 2
+}
+
+func (s *scanner) markPlainNames() {
+	for _, sp := range s.plainNames {
+		if s.aboutOwnSystem() || s.scope == errorScope && s.has(sp.end, " not ") {
+			s.mark(sp.start, sp.end, sp.label)
+		}
+	}
+}
+
+func hasEnglishEnding(word string) bool {
+	for _, ending := range [...]string{"ed", "ing", "ic", "ly", "ble", "ive", "ent", "al", "ion", "ity", "ous", "nce", "ncy"} {
+		if strings.HasSuffix(word, ending) {
+			return true
+		}
+	}
+	return false
+}
