@@ -128,7 +128,7 @@ func (d *description) readGRPC(err error) {
 // readHTTP covers the SDKs of OpenAI, Anthropic, GitHub, Azure, AWS and Google.
 func (d *description) readHTTP(err error) {
 	body, _ := callMethod(err, "RawJSON").(string)
-	if res := responseOf(err); res != nil {
+	if res := responseOf(err); res != nil { //nolint:bodyclose // the SDK has closed it
 		d.takeReply(res.StatusCode, res.Header, body)
 	} else if status := cmp.Or(field[int](err, "StatusCode"), field[int](err, "HTTPStatusCode")); status != 0 {
 		d.takeReply(status, nil, body)
@@ -159,12 +159,11 @@ func (s scrubber) learn(err error) {
 		s.learnURL(e.URL)
 	}
 	s.learnRequest(field[*http.Request](err, "Request"))
-	if res := responseOf(err); res != nil {
+	if res := responseOf(err); res != nil { //nolint:bodyclose // the SDK has closed it
 		s.learnRequest(res.Request)
 	}
 }
 
-//nolint:bodyclose // the SDK has closed it
 func responseOf(err error) *http.Response {
 	return cmp.Or(field[*http.Response](err, "Response"), field[*http.Response](err, "RawResponse"),
 		field[*http.Response](field[any](err, "Response"), "Response"))

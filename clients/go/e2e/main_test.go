@@ -129,13 +129,13 @@ func newCall(effects recourse.SideEffects) recourse.Call {
 	return recourse.Call{Tool: "tool_" + strings.ToLower(rand.Text()[:8]), SideEffects: effects}
 }
 
-func stopped(t *testing.T, err, reason error) *recourse.Error {
+func stopped(t *testing.T, err, reason error) recourse.Error {
 	t.Helper()
 	var stop *recourse.Error
 	if !errors.As(err, &stop) || !errors.Is(err, reason) {
 		t.Fatalf("got the error %v, want %q", err, reason)
 	}
-	return stop
+	return *stop
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
