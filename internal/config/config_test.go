@@ -25,7 +25,7 @@ func load(t *testing.T, file string, env map[string]string, args ...string) (*Se
 }
 
 func TestFlagsWinOverTheEnvironmentAndItOverTheFile(t *testing.T) {
-	file := "\ufeffmodel: from-file\r\nmodel_timeout: 1s\r\nOn-Sensitive: REDACT\r\npublic_url: https://${HOST}/\r\nroutes: []\r\n"
+	file := "\ufeffmodel: from-file\r\nmodel_timeout:\u00a01s\r\nOn-Sensitive: REDACT\r\npublic_url: https://${HOST}/\r\nroutes: []\r\n"
 	env := map[string]string{"RECOURSE_MODEL": "from-env", "RECOURSE_MODEL_TIMEOUT": "2s", "HOST": "example.com", "DATABASE_URL": "postgres:///app"}
 	s, err := load(t, file, env, "--model", "from-flag")
 	if err != nil {
@@ -45,7 +45,8 @@ func TestAWrongFileIsRefusedWithTheLineAndTheFix(t *testing.T) {
 		"model: ${UNSET}":             "${UNSET}, which is not set",
 		"model: [a]":                  "must be a single value",
 		"- model":                     "must be a mapping",
-		"model: a\n\tlisten: b":       "not valid YAML: line 2",
+		"model: a\n\tlisten: b":       "line 2 is indented with a tab",
+		"```yaml\nmodel: a\n```":      "line 1 is a Markdown fence",
 		"on_sensitive: hide":          "use one of: escalate, redact_personal, redact",
 		"listen: 8080":                "write it as HOST:PORT",
 		"log_retention: 1h":           "at least --state-retention",

@@ -72,13 +72,15 @@ func readMapping(path string) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the config file: %w", err)
 	}
+	// Indentation that was copied from a web page looks like spaces, and YAML would misread it.
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
 	var mapping []*yaml.Node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return mapping, nil
 		} else if err != nil {
-			return nil, fmt.Errorf("%s is not valid YAML: %s", path, strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("%s is not valid YAML: %s", path, strings.TrimPrefix(err.Error(), "yaml: ")+usualSuspect(text))
 		}
 		switch root := document.Content[0]; {
 		case root.Kind == yaml.MappingNode:
@@ -87,4 +89,17 @@ func readMapping(path string) ([]*yaml.Node, error) {
 			return nil, fmt.Errorf("%s:%d: the file must be a mapping, with lines such as `listen: 127.0.0.1:8080`", path, root.Line)
 		}
 	}
+}
+
+// usualSuspect points at the first line that shows a common slip, if any does.
+func usualSuspect(text []byte) string {
+	for i, line := range strings.Split(string(text), "\n") {
+		switch line = strings.TrimLeft(line, " "); {
+		case strings.HasPrefix(line, "\t"):
+			return fmt.Sprintf("; line %d is indented with a tab, so use spaces", i+1)
+		case strings.HasPrefix(line, "```"):
+			return fmt.Sprintf("; line %d is a Markdown fence, so remove it", i+1)
+		}
+	}
+	return ""
 }
