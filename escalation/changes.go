@@ -13,6 +13,7 @@ import (
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // The kinds of timeline entry.
@@ -115,7 +116,7 @@ func (s *Service) write(ctx context.Context, tx pgx.Tx, c *changes) error {
 	}
 	var statements pgx.Batch
 	var destinations []string
-	statements.Queue(`SELECT ` + preferIndexes)
+	statements.Queue(`SELECT ` + postgres.PreferIndexes)
 	if len(c.routed) > 0 {
 		c.queueRouting(&statements)
 	}
@@ -131,7 +132,6 @@ func (s *Service) write(ctx context.Context, tx pgx.Tx, c *changes) error {
 			return err
 		})
 	}
-	statements.Queue(`SELECT ` + restorePlanner) // the transaction may be the verdicts'
 	if err := tx.SendBatch(ctx, &statements).Close(); err != nil {
 		return err
 	}

@@ -72,8 +72,11 @@ func (s *Service) work(ctx context.Context, job *river.Job[deliverArgs]) error {
 // deliver sends what is due for one shift, and reports whether more may be.
 func (s *Service) deliver(ctx context.Context, to destination.Destination) (more bool, err error) {
 	c := courier{Service: s, to: to, lease: uuid.New()}
+	// The unlocked look first keeps a storm's jobs from queueing on the row, each with a connection.
 	taken, err := s.pool.Exec(ctx, `
-		INSERT INTO destinations AS d (name, configured_at, lease_id, leased_until) VALUES ($1, recourse_now(), $2, recourse_now() + $3)
+		INSERT INTO destinations AS d (name, configured_at, lease_id, leased_until)
+		SELECT $1, recourse_now(), $2, recourse_now() + $3
+		WHERE NOT EXISTS (SELECT FROM destinations WHERE name = $1 AND leased_until > recourse_now())
 		ON CONFLICT (name) DO UPDATE SET lease_id = excluded.lease_id, leased_until = excluded.leased_until, woken_at = DEFAULT
 		WHERE d.leased_until <= recourse_now()`, to.Name, c.lease, leaseTime)
 	if err != nil || taken.RowsAffected() == 0 {

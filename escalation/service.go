@@ -18,6 +18,7 @@ import (
 
 	"github.com/recourse-svc/recourse/internal/jobs"
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // Options configures a Service. Zero limits take their defaults.
@@ -97,19 +98,11 @@ func New(o Options) (*Service, error) {
 	return s, nil
 }
 
-// These tables are tiny until an outage fills them within seconds. Plans cached
-// before that would scan a whole table for each new row, until the next
-// analyze. JIT goes too, since the penalty on any scan that remains would set it off.
-const (
-	preferIndexes  = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
-	restorePlanner = `set_config('enable_seqscan', NULL, true), set_config('jit', NULL, true)`
-)
-
 // transact runs change in a transaction, with the database's time.
 func (s *Service) transact(ctx context.Context, change func(tx pgx.Tx, now time.Time) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		var now time.Time
-		if err := tx.QueryRow(ctx, `SELECT recourse_now(), `+preferIndexes).Scan(&now, nil, nil); err != nil {
+		if err := tx.QueryRow(ctx, `SELECT recourse_now(), `+postgres.PreferIndexes).Scan(&now, nil, nil); err != nil {
 			return err
 		}
 		return change(tx, now)

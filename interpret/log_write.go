@@ -68,7 +68,7 @@ func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
 		SELECT $1, * FROM unnest($2::uuid[], $3::text[], $4::text[], $5::text[], $6::int[], $7::text[], $8::text[], $9::text[], $10::text[],
 			$11::text[], $12::text[], $13::text[], $14::json[], $15::json[], $16::json[], $17::json[], $18::json[], $19::uuid[], $20::bytea[])`,
 		now,
-		column(log, func(w *reportWork) pgtype.UUID { return nullUUID(&w.outcome.ID) }),
+		column(log, func(w *reportWork) uuid.UUID { return w.outcome.ID }),
 		column(log, func(w *reportWork) string { return w.Tenant }),
 		column(log, func(w *reportWork) string { return w.Tool }),
 		column(log, func(w *reportWork) string { return w.operationID }),
@@ -85,15 +85,8 @@ func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
 		verdicts,
 		column(log, func(w *reportWork) []byte { return w.row.findings }),
 		column(log, func(w *reportWork) []byte { return w.row.exchanges }),
-		column(log, func(w *reportWork) pgtype.UUID { return nullUUID(w.outcome.IncidentID) }),
+		column(log, func(w *reportWork) *uuid.UUID { return w.outcome.IncidentID }),
 		column(log, func(w *reportWork) []byte { return w.sealed }),
 	)
 	return encodeErr
-}
-
-func nullUUID(id *uuid.UUID) pgtype.UUID {
-	if id == nil {
-		return pgtype.UUID{}
-	}
-	return pgtype.UUID{Bytes: *id, Valid: true}
 }

@@ -3,7 +3,6 @@ package interpret
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -21,45 +20,47 @@ type operation struct {
 	retrying bool
 }
 
-type operationKey struct{ id, tenant string }
-
-type operationRow struct {
-	operation
-	// fresh marks an id that was made for this report: nobody else can hold it.
-	fresh bool
-	// failing is true if a report has claimed the row, which must then exist.
-	failing bool
-	changed bool
-}
-
 // count notes a verdict. What is ignored was no failure.
-func (row *operationRow) count(tool string, d decision) {
+func (op *operation) count(tool string, d decision) {
 	if d.action == registry.Ignore {
 		return
 	}
-	row.failures, row.retrying, row.changed = d.attempt, d.action == registry.Retry && !d.requiresChange, true
-	if !slices.Contains(row.tried, tool) && len(row.tried) < maxTried {
-		row.tried = append(row.tried, tool)
+	op.failures, op.retrying = d.attempt, d.action == registry.Retry && !d.requiresChange
+	if !slices.Contains(op.tried, tool) && len(op.tried) < maxTried {
+		op.tried = append(slices.Clip(op.tried), tool)
 	}
 }
 
 // endRetry notes an outcome, and reports whether it ended an advised retry.
-func (row *operationRow) endRetry() bool {
-	if !row.retrying {
-		return false
-	}
-	row.retrying, row.changed = false, true
-	return true
+func (op *operation) endRetry() bool {
+	advised := op.retrying
+	op.retrying = false
+	return advised
+}
+
+func (op *operation) equal(other operation) bool {
+	return op.failures == other.failures && op.retrying == other.retrying && slices.Equal(op.tried, other.tried)
+}
+
+type operationKey struct{ id, tenant string }
+
+type operationRow struct {
+	operation
+	// stored is what the table holds.
+	stored operation
+	// failing is true if a report has claimed the row, which must then exist.
+	failing bool
 }
 
 // operations holds the rows that a transaction has claimed.
 type operations map[operationKey]*operationRow
 
-func (ops operations) claim(key operationKey, fresh bool) {
-	if ops[key] == nil {
-		ops[key] = &operationRow{fresh: fresh}
+// claim is for a report. Most are their operation's first, so a new row is
+// made as such a report would leave it, and then needs no second write.
+func (ops operations) claim(key operationKey, ifFirst operation) {
+	if row := ops[key]; row == nil || !row.failing {
+		ops[key] = &operationRow{stored: ifFirst, failing: true}
 	}
-	ops[key].failing = true
 }
 
 // claimIfRetrying is for an outcome. Most operations never fail, and get no row.
@@ -69,24 +70,41 @@ func (ops operations) claimIfRetrying(key operationKey) {
 	}
 }
 
-// lock upserts, because FOR UPDATE holds nothing on an operation's first report.
+// operationColumns carries rows to unnest.
+type operationColumns struct {
+	ids, tenants, tried []string
+	failures            []int32
+	retrying            []bool
+}
+
+func (c *operationColumns) add(key operationKey, op operation) {
+	c.ids, c.tenants = append(c.ids, key.id), append(c.tenants, key.tenant)
+	c.failures, c.retrying = append(c.failures, int32(op.failures)), append(c.retrying, op.retrying)
+	c.tried = append(c.tried, strings.Join(op.tried, "\n")) // names hold no control characters
+}
+
+// lock upserts, because FOR UPDATE holds nothing on an operation's first
+// report. A row that was there before is told by its xmax.
 func (ops operations) lock(statements *pgx.Batch) {
-	var ids, tenants []string
-	var failing []bool
-	for key, row := range ops {
-		if !row.fresh {
-			ids, tenants, failing = append(ids, key.id), append(tenants, key.tenant), append(failing, row.failing)
-		}
-	}
-	if ids == nil {
+	if len(ops) == 0 {
 		return
 	}
+	var c operationColumns
+	var failing []bool
+	for key, row := range ops {
+		c.add(key, row.stored)
+		failing = append(failing, row.failing)
+	}
 	statements.Queue(`
-		INSERT INTO operations AS o (id, tenant)
-		SELECT id, tenant FROM unnest($1::text[], $2::text[], $3::bool[]) AS c (id, tenant, failing)
-		WHERE failing OR (SELECT retrying FROM operations WHERE id = c.id AND tenant = c.tenant) ORDER BY 1, 2
-		ON CONFLICT (id, tenant) DO UPDATE SET failures = o.failures
-		RETURNING id, tenant, failures, tried, retrying`, ids, tenants, failing,
+		WITH locked AS (
+			INSERT INTO operations AS o (id, tenant, failures, tried, retrying)
+			SELECT id, tenant, failures, string_to_array(tried, E'\n'), retrying
+			FROM unnest($1::text[], $2::text[], $3::int[], $4::text[], $5::bool[], $6::bool[]) AS c (id, tenant, failures, tried, retrying, failing)
+			WHERE failing OR (SELECT retrying FROM operations WHERE id = c.id AND tenant = c.tenant) ORDER BY id COLLATE "C", tenant COLLATE "C"
+			ON CONFLICT (id, tenant) DO UPDATE SET failures = o.failures
+			RETURNING id, tenant, failures, tried, retrying, xmax <> 0 AS existed)
+		SELECT id, tenant, failures, tried, retrying FROM locked WHERE existed`,
+		c.ids, c.tenants, c.failures, c.tried, c.retrying, failing,
 	).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var key operationKey
@@ -94,33 +112,28 @@ func (ops operations) lock(statements *pgx.Batch) {
 			if err := rows.Scan(&key.id, &key.tenant, &op.failures, &op.tried, &op.retrying); err != nil {
 				return err
 			}
-			ops[key].operation = op
+			ops[key].operation, ops[key].stored = op, op
 		}
 		return rows.Err()
 	})
 }
 
-func (ops operations) save(statements *pgx.Batch, now time.Time) {
-	var (
-		ids, tenants, tried []string
-		failures            []int32
-		retrying            []bool
-	)
+func (ops operations) save(statements *pgx.Batch) {
+	var c operationColumns
 	for key, row := range ops {
-		if row.changed {
-			ids, tenants = append(ids, key.id), append(tenants, key.tenant)
-			failures, retrying = append(failures, int32(row.failures)), append(retrying, row.retrying)
-			tried = append(tried, strings.Join(row.tried, "\n")) // names hold no control characters
+		if !row.equal(row.stored) {
+			c.add(key, row.operation)
 		}
 	}
-	if ids == nil {
+	if c.ids == nil {
 		return
 	}
+	// The rows exist, but an upsert always finds them by their key, whatever the planner believes.
 	statements.Queue(`
-		INSERT INTO operations (id, tenant, failures, tried, retrying, updated_at)
-		SELECT id, tenant, failures, string_to_array(tried, E'\n'), retrying, $6
-		FROM unnest($1::text[], $2::text[], $3::int[], $4::text[], $5::bool[]) AS o (id, tenant, failures, tried, retrying)
+		INSERT INTO operations (id, tenant, failures, tried, retrying)
+		SELECT id, tenant, failures, string_to_array(tried, E'\n'), retrying
+		FROM unnest($1::text[], $2::text[], $3::int[], $4::text[], $5::bool[]) AS c (id, tenant, failures, tried, retrying)
 		ON CONFLICT (id, tenant) DO UPDATE
 		SET failures = excluded.failures, tried = excluded.tried, retrying = excluded.retrying, updated_at = excluded.updated_at`,
-		ids, tenants, failures, tried, retrying, now)
+		c.ids, c.tenants, c.failures, c.tried, c.retrying)
 }

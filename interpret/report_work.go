@@ -59,7 +59,9 @@ func (w *reportWork) claim(t *transaction) {
 	if w.key != nil {
 		t.idempotency.claim(w.key)
 	}
-	t.operations.claim(w.operationKey(), w.OperationID == "")
+	var ifFirst operation
+	ifFirst.count(w.Tool, decide(w.analysis, state{}))
+	t.operations.claim(w.operationKey(), ifFirst)
 	t.claims.circuits = append(t.claims.circuits, breaker.Use{Target: w.target()})
 	t.claims.failing = append(t.claims.failing, failingCall{target: w.target(), operation: t.operations[w.operationKey()]})
 	if w.SessionID != "" {

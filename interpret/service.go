@@ -15,6 +15,7 @@ import (
 	"github.com/recourse-svc/recourse/breaker"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/loop"
 )
@@ -40,7 +41,9 @@ type Service struct {
 	*Analyzer
 	opts    Options
 	batcher *batcher
-	metrics *metrics
+	// writerPool is the batcher's own, so that slow reads and jobs never keep a verdict waiting.
+	writerPool *pgxpool.Pool
+	metrics    *metrics
 	// outageLog keeps an outage from flooding the server's log.
 	outageLog rate.Sometimes
 }
@@ -49,12 +52,16 @@ type Service struct {
 func New(opts Options) *Service {
 	s := &Service{Analyzer: opts.Analyzer, opts: opts, outageLog: rate.Sometimes{Interval: time.Second}}
 	s.metrics = newMetrics(opts.Metrics, func() int { return s.batcher.waiting() })
+	s.writerPool = postgres.Reserve(opts.Pool, writers)
 	s.batcher = startBatcher(opts.MaxWaiting, s.commit)
 	return s
 }
 
 // Close commits what is waiting, and refuses what comes later.
-func (s *Service) Close() { s.batcher.close() }
+func (s *Service) Close() {
+	s.batcher.close()
+	s.writerPool.Close()
+}
 
 // Interpret answers a report. The verdict, its counters and its incident are
 // committed before it returns. If they cannot be, the error is an *UnrecordedError.

@@ -85,7 +85,7 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	tx, err := s.opts.Pool.Begin(ctx)
+	tx, err := s.writerPool.Begin(ctx)
 	if err != nil {
 		return err
 	}
@@ -119,10 +119,12 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	statements := &pgx.Batch{}
 	// The time-outs free the locks of a replica that has frozen or been cut off.
+	// Without generic plans, each statement is planned anew for its arrays' length.
 	statements.Queue(`
-		SELECT recourse_now(), set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true)`,
+		SELECT recourse_now(), set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true),
+			set_config('plan_cache_mode', 'force_generic_plan', true), `+postgres.PreferIndexes,
 		strconv.FormatInt(2*s.opts.DatabaseTimeout.Milliseconds(), 10),
-	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil) })
+	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil, nil, nil, nil) })
 	t.idempotency.lock(statements)
 	t.operations.lock(statements)
 	t.sessions = s.opts.Loops.Lock(statements, t.claims.sessions)
@@ -139,7 +141,7 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	}
 	statements := &pgx.Batch{}
 	t.idempotency.save(statements)
-	t.operations.save(statements, t.now)
+	t.operations.save(statements)
 	t.sessions.Save(statements)
 	t.circuits.Save(statements)
 	if err := queueLog(statements, t.log, t.now); err != nil {

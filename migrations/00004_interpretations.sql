@@ -1,19 +1,19 @@
 -- +goose Up
 
 -- The log. Ids are UUIDv7 made from created_at, so the primary key also serves
--- ranges of time.
+-- ranges of time. Indexed text compares by bytes, which is much faster than by locale.
 CREATE TABLE interpretations (
     id              uuid PRIMARY KEY,
     created_at      timestamptz NOT NULL,
-    tenant          text NOT NULL,
-    tool            text NOT NULL,
-    operation_id    text NOT NULL,
+    tenant          text COLLATE "C" NOT NULL,
+    tool            text COLLATE "C" NOT NULL,
+    operation_id    text COLLATE "C" NOT NULL,
     attempt         integer NOT NULL,
     action          text NOT NULL,
     entry           text,
     category        text NOT NULL,
     severity        text NOT NULL,
-    fingerprint     text NOT NULL,
+    fingerprint     text COLLATE "C" NOT NULL,
     sanitized_error text NOT NULL,
     user_request    text NOT NULL,
     query           json NOT NULL, -- with sanitized_error, all that a replay needs
@@ -43,8 +43,8 @@ CREATE TABLE interpretation_reveals (
 CREATE INDEX interpretation_reveals_by_id ON interpretation_reveals (interpretation_id);
 
 CREATE TABLE operations (
-    tenant     text NOT NULL,
-    id         text NOT NULL,
+    tenant     text COLLATE "C" NOT NULL,
+    id         text COLLATE "C" NOT NULL,
     failures   integer NOT NULL DEFAULT 0,
     tried      text[] NOT NULL DEFAULT '{}', -- tools that have failed in it
     -- True while the last verdict was a RETRY of the unchanged call.

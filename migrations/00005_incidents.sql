@@ -4,7 +4,7 @@
 -- repeat is an update within its page.
 CREATE TABLE incidents (
     id                  uuid PRIMARY KEY,
-    key                 text NOT NULL, -- a digest of what makes two escalations the same fault
+    key                 text COLLATE "C" NOT NULL, -- a digest of what makes two escalations the same fault
     status              text NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'acknowledged', 'resolved')),
     tenant              text NOT NULL,
     tool                text NOT NULL,

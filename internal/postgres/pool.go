@@ -11,9 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -21,6 +19,12 @@ const (
 	defaultMaxConns = 16
 	connectTimeout  = 5 * time.Second
 )
+
+// PreferIndexes is a select list that steers the rest of a transaction to
+// indexes. Tables are tiny until an outage fills them within seconds, and plans
+// cached before that would scan a whole table for each new row until the next
+// analyze. JIT goes too, since the penalty on any scan that remains would set it off.
+const PreferIndexes = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
 
 // Open returns a pool that has reached the database once.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
@@ -39,12 +43,7 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if config.ConnConfig.RuntimeParams["application_name"] == "" {
 		config.ConnConfig.RuntimeParams["application_name"] = "recourse"
 	}
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		conn.TypeMap().RegisterType(&pgtype.Type{
-			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-		})
-		return nil
-	}
+	config.AfterConnect = registerTypes
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -54,6 +53,17 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 		return nil, fmt.Errorf("cannot reach the database: %w", err)
 	}
 	return pool, nil
+}
+
+// Reserve returns a further pool of size connections, set up like pool.
+func Reserve(pool *pgxpool.Pool, size int32) *pgxpool.Pool {
+	config := pool.Config()
+	config.MaxConns, config.MinConns, config.MinIdleConns = size, 0, 0
+	reserved, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		panic(err) // only a size below 1 is refused; connections are made later
+	}
+	return reserved
 }
 
 // State returns err's SQLSTATE, or "" if the server did not send it.
