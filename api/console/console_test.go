@@ -32,6 +32,9 @@ func TestEveryBuiltInEntrySurvivesItsForm(t *testing.T) {
 	}
 	for _, want := range entries {
 		got, err := readEntry(throughForm(entryValues(want), entryFields(true)))
+		if err == nil {
+			got, err = registry.CheckEntry(got)
+		}
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", want.ID, err, diff)
 		}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/url"
+	"slices"
 
 	"github.com/recourse-svc/recourse/registry"
 )
@@ -51,7 +52,7 @@ func entryValues(e registry.Entry) url.Values {
 		"match.protocol": {string(e.Match.Protocol)}, "match.code": {e.Match.Code}, "match.provider": {e.Match.Provider},
 		"match.tool": {e.Match.Tool}, "match.pattern": {e.Match.Pattern}, "match.unless": {e.Match.Unless},
 		"match.program": {e.Match.Program}, "match.peer": {e.Match.Peer}, "implies": {e.Implies},
-		"allowed_actions": names(e.AllowedActions), "base_delay_ms": {text(e.BaseDelayMS)}, "runbook": {e.Runbook},
+		"allowed_actions": names(chosenActions(e)), "base_delay_ms": {text(e.BaseDelayMS)}, "runbook": {e.Runbook},
 		"rejected": {checked(e.Rejected)}, "correctable": {checked(e.Correctable)}, "remedy": {e.Remedy}, "user_message": {e.UserMessage},
 		"examples.match": e.Examples.Match, "examples.no_match": e.Examples.NoMatch,
 	}
@@ -59,6 +60,16 @@ func entryValues(e registry.Entry) url.Values {
 		values.Set("priority", text(e.Priority))
 	}
 	return values
+}
+
+// chosenActions leaves the default unticked, so that it follows a change of action.
+func chosenActions(e registry.Entry) []registry.Action {
+	chosen := e.AllowedActions
+	e.AllowedActions = nil
+	if plain, err := registry.CheckEntry(e); err == nil && slices.Equal(plain.AllowedActions, chosen) {
+		return nil
+	}
+	return chosen
 }
 
 func readEntry(values url.Values) (registry.Entry, error) {

@@ -47,7 +47,9 @@ func TestOnCallWorkInTheConsole(t *testing.T) {
 	do(sample.incident, "step", "message rejected").expect(http.StatusOK, "rejected")
 	do(sample.incident, "step", "resolved", "clear_operations", "yes").expect(http.StatusOK, "Resolved.").lacks(`value="acknowledged"`)
 
-	u.post("/silences", "tool", "mail", "duration", "soon", "comment", "why").expect(http.StatusBadRequest, "soon")
+	if kept := u.post("/silences", "tool", "mail", "duration", "soon", "comment", "my reason").expect(http.StatusBadRequest).field("comment"); kept != "my reason" {
+		t.Errorf("the refused silence came back with the comment %q", kept)
+	}
 	do("/silences", "tool", "mail", "duration", "2h", "comment", "planned work").expect(http.StatusOK, "planned work")
 	do(sample.silence+"/end").expect(http.StatusOK, "Silence ended").lacks("tool sample")
 
