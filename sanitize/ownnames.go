@@ -20,7 +20,7 @@ func (s *scanner) isOwnName(start, end int) bool {
 	if !s.aboutOwnSystem() || len(token) > maxNameLen || !hasCoinedWord(token) || !letter.any(token) {
 		return false
 	}
-	if s.at(start-1) == '-' || s.follows(start, "::") || s.has(end, "::") || s.at(end) == '(' && !strings.Contains(token, ".") {
+	if s.at(start-1) == '-' || s.isLibraryClass(start, end) || s.at(end) == '(' && !strings.Contains(token, ".") {
 		return false // a flag, a class or a call
 	}
 	if upperWordChars.all(token) || isUUID(token) || isQuantity(token) || isTimestamp(token) || isModelName(token) || isMasked(token, "") {
@@ -36,6 +36,15 @@ func (s *scanner) isOwnName(start, end int) bool {
 	}
 	return !isLibrarySymbol(folded) && !isAdjective(folded) && !versionWords[first] && !isDiagnostic(token) && !strings.Contains(token, "Per") &&
 		!s.followsPublicWord(start) && !s.near(start, 12, "routine", "location:")
+}
+
+// isLibraryClass recognises the parts of Ruby's Module::Class that say whose error it is.
+func (s *scanner) isLibraryClass(start, end int) bool {
+	if !s.follows(start, "::") {
+		return s.has(end, "::")
+	}
+	module, _ := s.wordBefore(start-len("::"), blank)
+	return s.at(end) == ':' || libraries[module] || backendWords[module]
 }
 
 // isAdjective recognises English like quorum-based.
@@ -95,11 +104,11 @@ var namingNouns = words(`table relation column schema database user role tenant 
 // isPlainName reports whether the plain word after a noun is a name, as in "user marlow cannot".
 func (s *scanner) isPlainName(noun int, n name) bool {
 	word := s.lower[n.start:n.end]
-	if !namingNouns[s.wordAt(noun)] || !letter.all(word) || isPlainWord(word) || hasEnglishEnding(word) {
+	if !namingNouns[s.wordAt(noun)] || !letter.all(word) || isPlainWord(word) || hasEnglishEnding(word) && !s.has(n.after, " is ") {
 		return false
 	}
 	next := s.wordAt(s.skipAtMost(n.after, blank, 1))
-	return next == "" && s.at(n.after+1) < 0x80 || commonWords[next] && len(next) > 2
+	return next == "" && s.at(n.after+1) < 0x80 || commonWords[next] && (len(next) > 2 || next == "in" || next == "is")
 }
 
 func (s *scanner) markPlainNames() {

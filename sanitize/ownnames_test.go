@@ -57,3 +57,24 @@ func TestPasswordsAsArguments(t *testing.T) {
 		{"{ name: 'auth', args: [ '" + password + "' ] }", "{ name: '[NAME]', args: [[VALUE]] }"},
 	})
 }
+
+func TestNamesKnownByTheirSpelling(t *testing.T) {
+	checkRewrites(t, Internal, []rewrite{
+		{"code: failed_precondition\nmessage: LN-55120 is overdue", "code: failed_precondition\nmessage: [ID] is overdue"},
+		{"5 NOT_FOUND: member Edda Marlow was not found", "5 NOT_FOUND: member [NAME] [NAME] was not found"},
+		{"3 INVALID_ARGUMENT: shelf_mark is too long", "3 INVALID_ARGUMENT: [NAME] is too long"},
+		{"npm error Failed at the lendingkit@2.0.1 test script", "npm error Failed at the [NAME]@2.0.1 test script"},
+		{"no route to desk.fernhill.museum", "no route to [HOST]"},
+		{"code: P2025\nmeta.modelName: BookLoan", "code: P2025\nmeta.modelName: [TABLE]"},
+		{"PG::LockNotAvailable in Jobs::RenewLoans", "PG::LockNotAvailable in Jobs::[NAME]"},
+		{"error: could not revert 91ab3c2... Waive the fines", "error: could not revert 91ab3c2... [VALUE]"},
+		{`stderr: service "tally" is not running`, `stderr: service "[VALUE]" is not running`},
+		{"Row [7,noir] in table Loans is missing", "Row [[VALUE]] in table [TABLE] is missing"},
+		{"pq: renewing loan LN-55120: too late", "pq: renewing loan [ID]: too late"},
+		{"docker: container turntable is paused", "docker: container [NAME] is paused"},
+		{"conflict - remove shelves: volume is in use", "conflict - remove [NAME]: volume is in use"},
+		{"some instances of model 'Book' have protected foreign keys: {<Loan: Due in May>}", "some instances of model '[TABLE]' have protected foreign keys: [VALUE]"},
+		{in: "java.sql.SQLException: TNS-12541: no listener"},
+		{in: "no access to storage.objects.list"},
+	})
+}

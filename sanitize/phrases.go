@@ -115,6 +115,9 @@ var phrasePatterns = []string{
 	"argument ` {COLUMN...} ` is|:",
 	"find {TABLE} with {COLUMN} = {VALUE}",
 	"entity of type {TABLE} matching : {VALUE...}",
+	"unknown argument|arg|field {COLUMN} . did|available",
+	"instances of model {TABLE}",
+	"protected|restricted foreign keys : {VALUE...}",
 	"choices are : {COLUMN...}",
 	"stale object : {TABLE}",
 	"instance < {TABLE} at",
@@ -156,6 +159,7 @@ var phrasePatterns = []string{
 	"refspec {REF} does not",
 	"remote branch {REF} not found",
 	"upstream origin {REF}",
+	"could not apply|revert {} ... {VALUE...}",
 	"conflict in {PATH}",
 	"permission to {NAME} denied to {USER}",
 
@@ -163,6 +167,8 @@ var phrasePatterns = []string{
 	"access denied for {NAME} , repository",
 	"manifest for {NAME} not found",
 	"such container|image|volume|network|object : {NAME}",
+	"service {NAME} is invalid|forbidden",
+	"remove {NAME} : volume",
 	"in namespace {NAME}",
 	"kubectl -n {NAME}",
 	"on endpoint {NAME} ( {ID} )",
@@ -170,11 +176,14 @@ var phrasePatterns = []string{
 
 	// Clouds
 	"resource project {ACCOUNT}",
+	"name in schema : {NAME}",
+	"row [ {VALUE...} ] in table",
 	"keys in range {VALUE...} column",
 
 	// Package managers
 	"while resolving : {NAME}",
 	"satisfies the requirement {NAME}",
+	"wheel|wheels for {NAME,}",
 	"distribution found for {NAME}",
 
 	// Command lines

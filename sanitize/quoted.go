@@ -19,6 +19,9 @@ var (
 // followsPublicWord reports whether the word before the value at i says that it is no one's data.
 func (s *scanner) followsPublicWord(i int) bool {
 	before := s.subwordBefore(i)
+	if before == "service" && s.aboutTool || before == "argument" && s.follows(i, "invalid_argument: ") {
+		return false
+	}
 	return publicAfter[before] || s.followsQuotaKey(i) || (publicInAPIs[before] && (!s.aboutBackend || s.index(max(0, i-3), i, ":") >= 0)) || s.followsIDName(i)
 }
 

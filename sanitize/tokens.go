@@ -22,7 +22,7 @@ func (s *scanner) markTokenAt(i int) int {
 	}
 	wordEnd := s.skip(i, letter)
 	if wordEnd == len(s.text) || endsPlainWord.has(s.text[wordEnd]) || s.has(wordEnd, ": ") {
-		if s.aboutOwnSystem() && isHumped(s.text[i:wordEnd]) && !s.isKeyAt(i, wordEnd) && s.at(wordEnd) != ':' && s.isOwnName(i, wordEnd) {
+		if s.aboutOwnSystem() && wordEnd > i && s.isOwnWord(i, wordEnd) {
 			s.mark(i, wordEnd, labelName)
 		}
 		return wordEnd
@@ -49,7 +49,7 @@ func (s *scanner) markTokenAt(i int) int {
 	case s.ipv4End(i) == nameEnd:
 		return nameEnd
 	case s.isMarked(i, end):
-	case s.isHostAt(i, nameEnd), s.hasPort(name, nameEnd):
+	case s.isHostAt(i, nameEnd), s.hasPort(name, nameEnd), s.isHostByPosition(i, nameEnd):
 		return s.markHost(i, nameEnd)
 	case end > nameEnd:
 		s.markSlashed(i, nameEnd, end)
@@ -61,7 +61,9 @@ func (s *scanner) markTokenAt(i int) int {
 	case s.markModel(i, end), s.isKeyAt(i, end):
 	case isFileName(name) && s.at(end) != '(':
 		s.markPath(i, end)
-	case s.isOpaqueID(i, end):
+	case s.isPackage(i, end):
+		s.mark(i, end, labelName)
+	case s.isOpaqueID(i, end), s.isSerial(i, end):
 		s.mark(i, end, labelID)
 	case s.scope == errorScope && (s.isSubject(i, end) || s.aboutBackend && s.isSchemaName(i, end)):
 		s.mark(i, end, labelName)

@@ -11,7 +11,6 @@ var backendWords = words(`rpc grpc rpcerror rpcexception statusruntimeexception 
 	prismaclientknownrequesterror prismaclientunknownrequesterror prismaclientvalidationerror prismaclientinitializationerror
 	sqlmessage sqlserverexception sqltransientconnectionexception dbupdateexception inactiverpcerror aiorpcerror grpc_code grpc_status`)
 
-// rpcStatuses are followed by a colon, or follow "StatusCode.", only in the errors of gRPC.
 var rpcStatuses = words(`invalid_argument deadline_exceeded not_found already_exists permission_denied resource_exhausted failed_precondition
 	out_of_range data_loss aborted unimplemented unavailable unauthenticated`)
 
@@ -80,6 +79,8 @@ func (s *scanner) findAfterWords() {
 		}
 		if t := triggers[s.lower[start:i]]; t != nil {
 			i = max(i, s.fire(t, start, i))
+		} else if isPrismaCode(s.text[start:i]) {
+			s.aboutBackend = true
 		}
 	}
 }
@@ -87,7 +88,7 @@ func (s *scanner) findAfterWords() {
 // fire returns the offset from which the search goes on.
 func (s *scanner) fire(t *trigger, start, end int) int {
 	s.aboutBackend = s.aboutBackend || t.backend
-	s.aboutTool = s.aboutTool || t.tool || s.has(start, "denied") && s.follows(start, "permission ") || t.rpcStatus && upper.has(s.text[end-1]) && (s.at(end) == ':' || s.follows(start, "statuscode."))
+	s.aboutTool = s.aboutTool || t.tool || s.has(start, "denied") && s.follows(start, "permission ") || t.rpcStatus && s.isRPCStatus(start, end)
 	if t.startsSQL && s.isStatement(start, end) || t.startsClause && s.isCutClause(start, end) {
 		return s.markStatement(start)
 	}
@@ -105,4 +106,12 @@ func (s *scanner) fire(t *trigger, start, end int) int {
 		s.markAfterNoun(start, end, t.noun)
 	}
 	return end
+}
+
+// isRPCStatus reports whether one of rpcStatuses is written as gRPC or Connect writes it.
+func (s *scanner) isRPCStatus(start, end int) bool {
+	if upper.has(s.text[end-1]) {
+		return s.at(end) == ':' || s.follows(start, "statuscode.")
+	}
+	return s.follows(start, "code: ") || s.at(end) == ':' && s.index(start, end, "_") >= 0
 }

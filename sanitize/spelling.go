@@ -1,0 +1,56 @@
+package sanitize
+
+import "strings"
+
+// isOwnWord judges a word of letters alone: BookLoan, or a person's name before "was not found".
+func (s *scanner) isOwnWord(start, end int) bool {
+	word := s.text[start:end]
+	if isHumped(word) {
+		return s.at(end) != ':' && !s.isKeyAt(start, end) && s.isOwnName(start, end)
+	}
+	if !upper.has(word[0]) || !lower.has(s.at(start+1)) || s.at(start-1) != ' ' || !letter.has(s.at(start-2)) {
+		return false
+	}
+	if upper.has(s.at(end + 1)) {
+		end = s.skipAtMost(end+1, letter, maxWordLen)
+	}
+	return s.isSaidMissing(end) && hasCoinedWord(word)
+}
+
+// isSerial recognises a reference like LN-55120. A product's code, like ORA-00942, stands before a colon or in brackets.
+func (s *scanner) isSerial(start, end int) bool {
+	token := s.text[start:end]
+	n := upper.prefixLen(token)
+	if !s.aboutOwnSystem() || n < 2 || s.at(start+n) != '-' || longestRun(token, digit) < 4 || s.at(end) == ']' {
+		return false
+	}
+	if before, _ := s.wordBefore(start, blank); s.at(end) == ':' && isPlainWord(before) {
+		return false
+	}
+	return !standards[s.lower[start:start+n]] && !isDiagnostic(token) && !s.followsPublicWord(start)
+}
+
+// isPackage recognises name@1.2.0 and name@^1 in a package manager's output.
+func (s *scanner) isPackage(start, end int) bool {
+	version := s.at(end + 1)
+	return s.aboutTool && s.scope == errorScope && s.at(end) == '@' && (digit.has(version) || version == '^' || version == '~') &&
+		hasCoinedWord(s.text[start:end])
+}
+
+var beforeHost = words("for to at from of reach")
+
+// isHostByPosition recognises a host under a rare top-level domain by its three labels and the word before it.
+func (s *scanner) isHostByPosition(start, end int) bool {
+	name := s.text[start:end]
+	if strings.Count(name, ".") < 2 || upper.any(name) || strings.Contains(name, "_") || s.at(end) == '(' || isFileName(name) {
+		return false
+	}
+	topLevel := name[strings.LastIndexByte(name, '.')+1:]
+	word, _ := s.wordBefore(start, blank)
+	return beforeHost[word] && lower.all(topLevel) && !isPlainWord(topLevel) && !isLibrarySymbol(name) && !isModelName(name)
+}
+
+// isPrismaCode recognises P2025 and its like, which may be all that shows an error to be a database's.
+func isPrismaCode(word string) bool {
+	return len(word) == len("P2025") && (matchesShape(word, "P109") || matchesShape(word, "P209") || matchesShape(word, "P309"))
+}
