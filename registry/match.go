@@ -104,7 +104,8 @@ func (s *search) bestFor(key codeKey, spelling string, position int) (best candi
 			continue
 		}
 		// In running text, query_timeout is a setting and not a vendor's QUERY_TIMEOUT.
-		if position == mentionedOnly && spelling[0] >= 'a' && r.Match.Code[0] < 'a' {
+		// Event streams do write an exception's name with a small first letter.
+		if position == mentionedOnly && spelling[0] >= 'a' && r.Match.Code[0] < 'a' && !strings.HasSuffix(spelling, "Exception") {
 			continue
 		}
 		if c := s.candidate(r, spelling, position); !ok || c.compare(best) < 0 {

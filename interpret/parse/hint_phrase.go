@@ -33,7 +33,7 @@ func (h *hints) readPhrase(w *word) {
 			h.readWaitAfter(w.rest, false, "", "for", "of")
 		}
 	case "off":
-		if w.prev == "back" {
+		if w.prev == "back" || w.prev == "backing" {
 			h.readWaitAfter(w.rest, false, "", "for")
 		}
 	default: // Telegram's FLOOD_WAIT_30
@@ -49,6 +49,10 @@ func (h *hints) readWaitAfter(text string, unitless bool, links ...string) {
 	text = text[:min(len(text), maxValueBytes)]
 	linked, last := links[0] == "", ""
 	for range 8 {
+		// Where a log has shortened the message, the link may be what it cut.
+		if rest, cut := strings.CutPrefix(text, " ... "); cut {
+			text, linked = rest, true
+		}
 		text = strings.TrimLeft(text, " ~:*")
 		next := leadingWord(text)
 		key := nameKey(next)

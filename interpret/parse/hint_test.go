@@ -84,7 +84,9 @@ func TestPhrases(t *testing.T) {
 		"Expected available in 58 seconds.": 58 * s, "Retry after 2026-01-05T10:15:00.000Z (sending)": 900 * s, "retry after 00:01:30": 90 * s,
 		"Limit resets at: 2026-01-05 10:00:40 UTC": 40 * s, `no\nTry again in 3s`: 3 * s,
 
-		"gave up after 30 seconds": noHint, "retry failed after 30 seconds": noHint, "connection reset after 30s": noHint,
+		"retry ... in 9 seconds": 9 * s, "try again ... 9s": 9 * s, "retry ... 4096 tokens": noHint, "backing off for 9s": 9 * s,
+		"do not retry. In 9 seconds it failed": noHint,
+		"gave up after 30 seconds":             noHint, "retry failed after 30 seconds": noHint, "connection reset after 30s": noHint,
 		"retry after 3 attempts": noHint, "try again with fewer than 4096 tokens": noHint, "try again in a few minutes": noHint,
 		"lock wait 50 seconds": noHint, "Retrying in 2 seconds": noHint, "resets at 4pm": noHint, "failed again after 30 seconds": noHint,
 	})

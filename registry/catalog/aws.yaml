@@ -342,3 +342,12 @@
   codes: [DryRunOperation]
   meaning: The dry run shows that the request would have succeeded.
   category: benign
+
+- id: aws.refused
+  priority: -290
+  patterns: ['an error occurred \(\w+\)( when calling|$)']
+  meaning: AWS refused the call with a code that is neither a throttle nor a fault of its own.
+  category: invalid_request
+  rejected: false
+  match: ['An error occurred (PendingVerification) when calling the RunInstances operation']
+  no_match: ['An error occurred (see the log)']

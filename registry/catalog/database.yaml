@@ -42,7 +42,7 @@
     - 'is the server running (on|locally)'
     - 'accepting TCP/IP connections'
     - 'can''t reach database server'
-    - 'can''t connect to (local )?(MySQL|MariaDB|server on|server through)'
+    - 'can''t connect (to (local )?(server on|server through)|.{0,10}(MySQL|MariaDB))'
     - 'unknown (MySQL )?server host'
     - 'has not received any packets'
     - 'server was not found or was not accessible'

@@ -18,6 +18,7 @@
     - '(didn.t|did not|must|need to) provide (an|your) api key'
     - '(invalid|incorrect|wrong) (username|user name|login) (or|and) password'
     - '令牌(无效|已过期)|无效的令牌|身份验证失败'
+    - '(expiration time|issued at).{0,3} claim'
   unless: ['rate limit', 'timed out', 'temporar']
   meaning: The credentials are missing, wrong, expired or revoked.
   category: auth
@@ -93,6 +94,9 @@
     - 'content exists risk|content moderation'
     - '(violated|blocked by) .{0,15}guardrail'
     - '敏感内容'
+    - 'sensitive[ _]words|guardrail intervened'
+    - '(blocked|flagged)\b.{0,40}\bcyber'
+    - 'finish_reason\b.{0,12}\bis [34]\b'
   unless: ['filter(ing)? (system |service )?(is )?(down|unavailable|timed out)']
   meaning: The provider's content rules blocked the prompt or the answer.
   category: content_policy
@@ -125,17 +129,18 @@
     - '(under(going)?|down for|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
     - '\b(model|servers?|service)\b.{0,6}\bcapacity\b'
+    - 'too many (open |concurrent )?connections'
   unless: ['overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
-  match: ['The engine is currently overloaded', '{"status": 400, "body": "server busy, come back soon"}']
+  match: ['The engine is currently overloaded', '{"status": 400, "body": "server busy, come back soon"}', 'Error 1040: Too many connections']
   no_match: ['call of overloaded function is ambiguous']
 
 - id: general.timed_out
   priority: -60
   patterns:
-    - '\b(request|operation|call|gateway|upstream|response|stream|generation|inference|execution|task|model)( has)? timed[ -]?out'
+    - '\b(request|operation|call|command|gateway|upstream|response|stream|generation|inference|execution|task|model)( has)? timed[ -]?out'
     - 'deadline (was |has )?(exceeded|expired)'
     - 'timeout of \d+ ?\w* (exceeded|elapsing)'
     - '(aborted|cancell?ed) due to (the configured \w+\.|a )?timeout'
@@ -167,7 +172,7 @@
     - 'stream (was |has )?(disconnected|closed|ended|interrupted|terminated)\b.{0,15}\b(before|without|unexpectedly|prematurely|early)'
     - 'response ended prematurely|ended without sending any chunks'
     - 'network connection (was )?lost'
-    - 'error: terminated\.?($|[\n"])'
+    - '(^|error: )terminated\.?($|[\n"])'
   meaning: The reply stopped before it was complete.
   category: network
   match: ['stream closed before the final event']
@@ -181,6 +186,8 @@
     - 'concurrent (modification|update|write)s?\b'
     - 'while\b.{0,8}\brun\b.{0,45}\bactive|already has an active (run|response)'
     - 'too many\b.{0,25}\b(outstanding|pending|in[ -]flight)'
+    - '\b(removal|deletion|update|operation)\b.{0,90}\balready in progress'
+  unless: ['cannot perform operation: another'] # a driver's complaint that its connection is shared
   meaning: Another operation on the same resource is still running.
   category: conflict
   action: RETRY
@@ -209,7 +216,7 @@
   patterns:
     - '(improperly formed|malformed|invalid) (input )?request\b'
     - '\binvalid (tool|function|json schema|schema|message|role|prompt|content|input)s?\b'
-    - 'illegal base64|image: unknown format|(failed|unable) to (decode|load|process)( input)? image'
+    - 'illegal base64|image: unknown format|(failed to|unable to|could not) (decode|load|process)( input)? image|invalid json payload'
     - '(missing|without) (a |the )?required (parameter|argument|field|property|key)'
     - '(input|request|argument|parameter)s? validation (error|failed)'
     - '\d validation errors? for\b|field required|missing field'
@@ -251,6 +258,7 @@
     - '(failed to|could not|couldn.t|unable to|cannot|error) (pars|decod|deserializ|unmarshal)\w* (the )?(\w+ )?(json|response|output|reply|completion)'
     - '(response|output|reply)\b.{0,30}\b(was empty|is empty|(did|does) not (match|conform to|contain)|failed (schema )?validation)'
     - '\bno (choices|candidates|completion|content) (were |was )?(in|returned|found)'
+    - 'parse error: (expected|invalid)|malformed HTTP'
   meaning: The reply arrived but is empty, cut short or not in the promised form.
   category: malformed_output
   match:
@@ -305,6 +313,17 @@
   match: ['{"status": 502, "body": {"error": {"type": "invalid_request_error", "message": "bad tool schema"}}}']
   no_match: ['type: server_error']
 
+- id: http.{code}.server_fault
+  protocol: http
+  codes: [400]
+  priority: -88
+  patterns: ['internal (server )?error(\.|"|$|\n)|\bdegraded\b']
+  unless: ['invalid|required|must ']
+  meaning: The service reports a fault of its own under a status that blames the request.
+  category: server
+  match: ['400 {"error": {"type": "api_error", "message": "Internal server error"}}']
+  no_match: ['400 Internal error. The id is invalid.']
+
 # A 502, 503 or 504 comes from a proxy. A 500 is often a handler's check of its input, left uncaught.
 - id: http.{code}.bad_input
   protocol: http
@@ -315,11 +334,13 @@
     - '\b(cannot|can.t|may not) (have|contain|be (empty|null|blank|negative))'
     - '\b(is|are) (required|not (a )?valid)\b|\bunsupported\b|not supported'
     - '\bexpected\b.{1,40}\b(received|got)\b|\bat most \d'
-  unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ']
+    - '\binvalid (uuid|id|argument|character|format|syntax|date|url|name|key|type|value|length|literal|base64|utf)\b'
+    - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
+  unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ', 'upstream']
   meaning: The server reports as its own fault a rule that the request breaks.
   category: invalid_request
   rejected: false
-  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}']
+  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}', '500 Key "messages" not found']
   no_match: ['500 Something broke; it should be resolved soon']
 
 - id: http.{code}.empty

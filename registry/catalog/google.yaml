@@ -119,6 +119,7 @@
 - id: google
   protocol: vendor
   codes: [resourcesExceeded, responseTooLarge, exportSizeLimitExceeded]
+  unless: ['statements outstanding']
   meaning: The query needs more than one job may use.
   category: invalid_request
   remedy: Make the query read, sort or return less.

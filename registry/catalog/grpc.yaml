@@ -190,6 +190,16 @@
   match: ['14 UNAVAILABLE: Getting metadata from plugin failed with error: Reauthentication is needed']
   no_match: ['Getting metadata from plugin failed with error: socket hang up']
 
+- id: grpc.{code}.out_of_memory
+  protocol: grpc
+  codes: [RESOURCE_EXHAUSTED]
+  patterns: ['\bOOM when allocating|out of memory while trying to allocate']
+  meaning: This input needs more memory than the server has.
+  category: invalid_request
+  remedy: Send a smaller batch.
+  match: ['8 RESOURCE_EXHAUSTED: OOM when allocating tensor']
+  no_match: ['8 RESOURCE_EXHAUSTED: too many requests']
+
 - id: grpc.{code}.bad_input
   protocol: grpc
   codes: [INTERNAL, UNKNOWN]
@@ -202,12 +212,16 @@
     - 'IllegalArgumentException'
     - 'nil pointer dereference'
     - 'exception calling application: ([''"]|\[[A-Z]+\])'
+    - '\binvalid (uuid|id|argument|format|syntax|date|url|name|type|value|length|literal)\b'
+    - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
+    - '\b(is|are) required\b|\bmust (not )?be\b|\bunsupported\b'
   priority: -45
   meaning: The server failed on something in the request, and will again.
   category: invalid_request
   match:
     - 'rpc error: code = Internal desc = runtime error: index out of range [4] with length 2'
     - '2 UNKNOWN: ValueError: quantity must be positive'
+    - 'rpc error: code = Internal desc = record not found'
   no_match: ['rpc error: code = Internal desc = server closed the stream without sending trailers']
 
 - id: grpc.CANCELLED.by_transport

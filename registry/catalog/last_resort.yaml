@@ -3,7 +3,7 @@
 
 - id: words.unauthorized
   rank: generic
-  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error', '(log|sign) ?in again', 'session (has )?expired']
+  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error', '(log|sign) ?in again', 'session (has )?expired', '\b(key|token)\b.{0,12}\b(revoked|expired)']
   unless: ['unauthori[sz]ed (to|operation|action|access)']
   meaning: The credentials were not accepted.
   category: auth
@@ -40,6 +40,7 @@
     - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
     - 'retry[ _-]?after\W{1,4}\d'
     - 'wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
+    - 'retry[ _-]?after[ _-]?(ms|seconds)\W{1,4}\d'
   unless: ['does not exist']
   meaning: The service asks for the call again later.
   category: overloaded
@@ -63,7 +64,7 @@
 
 - id: words.already_exists
   rank: vague
-  patterns: ['already (exists?|in use|taken|registered|been (taken|used))', '\bduplicate\b', '\bconflicts?\b']
+  patterns: ['already (exists?|in use|taken|registered|been (taken|used))', '\bduplicate\b', '\bconflicts?\b', '\balready been \w{3,}ed\b|\balready (refunded|captured|paid|merged|completed|deleted|archived)\b', '\bis being (terminated|deleted)']
   meaning: The call clashes with something that is already there.
   category: conflict
   rejected: true
@@ -74,7 +75,7 @@
 - id: words.not_found
   rank: vague
   patterns: ['\bnot found\b', '(does not|doesn.t|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
-             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b']
+             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation']
   meaning: Something that the call names does not exist.
   category: not_found
   rejected: false
@@ -92,10 +93,12 @@
     - '\bexceeds (the )?(max|allowed|limit)'
     - 'out of (range|bounds)|not (supported|implemented)|too (long|short|large|small|many)\b'
     - '\bexpected\b.{1,40}\b(received|got|found)\b|\bonly\b.{1,40}\b(allowed|supported|permitted)|cannot query field'
+    - '\b(cannot|can.t|can not|may not)( both)? be \w+(ed|set)\b|\b(cannot|can.t) (have|contain|use|specify)\b'
+    - '\bnot (enabled|configured|defined)\b|supported only|mutually exclusive|\b(missing|requires?)\b.{0,20}\b(parameter|argument|field|header)'
   meaning: Something in the call is not acceptable.
   category: invalid_request
   rejected: false
-  match: ['start_date must be before end_date', 'invalid currency']
+  match: ['start_date must be before end_date', 'invalid currency', 'seed and n cannot both be specified']
   no_match: ['cache invalidated']
 
 - id: words.bug
@@ -121,7 +124,7 @@
 
 - id: words.disconnected
   priority: -218
-  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b']
+  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b', '\blost connection\b']
   meaning: The connection to the service is gone.
   category: network
   match: ['Not connected']
@@ -129,16 +132,16 @@
 
 - id: words.try_again
   priority: -220
-  patterns: ['(try|retry)( your request| the (request|operation))? again\b', 'please retry', '\btemporar(y|ily)\b']
-  unless: ['again with\b', '(and|then) (try again|retry)', 'retry (your request )?with\b', 'temporary (file|director|table|credential)']
+  patterns: ['(try|retry)( your request| the (request|operation))? again\b', 'please retry', '\btemporar(y|ily)\b', '\b(re-?run|resubmit|resend|retry|restart|repeat)\w{0,4} (the|your) (statement|query|transaction|request|operation|command)', '\btransient\b']
+  unless: ['again with\b', '(and|then) (try again|retry)', 'retry (your request )?with\b', 'temporary (file|director|table|credential)', 'non-transient|transient\W{1,4}false']
   meaning: The error invites another try.
   category: server
-  match: ['That did not work. Please try again.']
+  match: ['That did not work. Please try again.', 'No lock was free. Rerun your statement.']
   no_match: ['Try again with a shorter name']
 
 - id: words.server_error
   priority: -230
-  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are|providers?|models?|servers?)\b.{0,6}\bunavailable\b']
+  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are|providers?|models?|servers?)\b.{0,6}\bunavailable\b', '\b(unexpected|unknown|backend|upstream) (server )?(error|failure) (has )?(occurred|during|from)', '(had|encountered) an (\w+ )?error|something went wrong|\bbad response\b|server is returning']
   meaning: The service reports a fault of its own, with no detail.
   category: server
   match: ['Internal Server Error']

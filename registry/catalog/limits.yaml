@@ -10,12 +10,15 @@
     - 'limit:? \d+, (used:? 0, )?requested:? ~?\d+'
     - 'larger than .{0,30}\b(rate limit|bucket size|burst)'
     - 'exceeds limiter.s burst'
+    - '\b(single|one) request\b.{0,20}\b(exceed|larger|too (large|big))'
+    - '(too many tokens|exceeds)\b.{0,60}\bper[ -]request\b'
   meaning: This one request is larger than the whole limit, so no wait will let it through.
   category: context_length
   remedy: Make the request smaller than the limit, or split it.
   match:
     - '429 Request too large for chat-large on tokens per min (TPM): Limit 6000, Requested 9120.'
     - 'rate: Wait(n=900) exceeds limiter''s burst 500'
+    - '429 The tokens in this single request exceed your rate limit'
   no_match: ['Rate limit reached on tokens per min (TPM): Limit 6000, Used 5900, Requested 300']
 
 # These providers refill a daily allowance continuously and say when enough is back.
@@ -32,6 +35,7 @@
   patterns:
     - '(quota|rate limit).*\blimit:? 0(\.?\s|\.?$|[,\\"''])'
     - 'quota_?(limit_)?value\W{1,8}0\b'
+    - '(no|have a|without) free (quota )?tier|free quota tier'
   meaning: The plan allows none of this at all, so there is no window to wait for.
   category: quota
   match: ['429 Quota exceeded for metric: free_tier_requests, limit: 0, model: large. Please retry in 21s.']
@@ -58,6 +62,7 @@
     - 'in (good standing|arrears)'
     - '(trial|subscription) (has |is )?(expired|ended|inactive)'
     - '余额不足|额度不足|额度已用尽|欠费|请充值'
+    - 'insufficient_\w{0,10}(credits|balance|funds_for)'
   unless: ['(retry|time|error|disruption|thinking|token|memory) budget']
   meaning: The account is out of credit, over its budget or not set up for billing.
   category: quota
@@ -65,6 +70,7 @@
     - '400 Your credit balance is too low for this call'
     - '{"status": 429, "body": {"error": {"type": "rate_limit_error", "message": "Insufficient balance, please recharge"}}}'
     - '403 Project billing has not been enabled'
+    - '429 RESOURCE_EXHAUSTED reason: INSUFFICIENT_PLAN_CREDITS'
   no_match: ['429 Slow down. See your billing page for higher limits.', 'retry budget exhausted']
 
 - id: limit.long_window
@@ -123,11 +129,11 @@
   protocol: http
   codes: [429]
   priority: -28
-  patterns: ['\b(billing|balance|credits|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b']
-  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)']
+  patterns: ['\b(billing|balance|credits?|subscription|trial|allowance|funds|expired|spend|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b']
+  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)', 'headers\.[\w-]*(credit|subscription|trial|spend)']
   meaning: The reply is about the account's money or plan and names no wait, so it is not a throttle.
   category: quota
-  match: ['429 This model is for paid plans; check your billing']
+  match: ['429 This model is for paid plans; check your billing', '429 Your subscription does not include this model']
   no_match: ['429 Rate limit reached. Add a payment method to raise it.']
 
 - id: limit.quota

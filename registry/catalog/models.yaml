@@ -252,6 +252,7 @@
     - 'model\b.{0,80}\b(has been|was|is) (decommissioned|deprecated|retired|removed|shut down|no longer (available|supported))'
     - 'model\b.{0,40}\bend of (its )?life'
     - 'LLM provider not provided'
+    - 'no available channel for model'
   unless: ['invalid model (output|response)']
   meaning: The model does not exist here, has been retired, or is hidden from this account.
   category: not_found
@@ -306,6 +307,8 @@
     - 'requires --|start it with .?--|--(jinja|enable-auto-tool-choice|tool-call-parser|embeddings)\b'
     - 'provide the mmproj|missing data required for image|not a multimodal model'
     - '(failed to|error) pars\w+ grammar|JSON schema conversion failed'
+    - 'template bug|\btemplate: \S*:\d'
+    - 'value is not callable|json\.exception\.'
   meaning: The server's template or start-up options do not allow this request.
   category: invalid_request
   remedy: Leave out the feature that the error names, such as tools, images or a system message.
@@ -361,7 +364,7 @@
    codes: [OUTAGE, PROVIDER_DOWN, CAPACITY]}
 - {id: router, protocol: vendor, priority: -340, category: network, meaning: The connection to the provider failed., codes: [NETWORK, CONN_RESET, DNS_FAILURE, STREAM_INTERRUPTED]}
 - id: model.output_cut_short
-  patterns: ['(finish|stop|done)_?reason\W{1,6}(\w+\.)?(length|max_tokens)', 'LengthFinishReasonError', 'length limit was reached', 'incomplete\w*\W.{0,30}max_output_tokens', 'exceeded the \d+ output token']
+  patterns: ['(finish|stop|done)_?reason\W{1,6}(\w+\.)?(length|max_tokens)', 'LengthFinishReasonError', 'length limit was reached', 'incomplete\w*\W.{0,30}max_output_tokens', 'exceeded the \d+ output token', 'finish_reason\b.{0,12}\bis 2\b']
   meaning: The answer stopped at the output token limit.
   category: context_length
   rejected: false

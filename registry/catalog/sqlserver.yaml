@@ -49,6 +49,7 @@
     - 'database \S+ on server \S+ is not currently available'
     - 'service is currently busy'
     - '(request|session) limit for the (database|elastic pool)'
+    - 'due to data movement'
   meaning: The database is moving, resuming or at its limit, and will be back shortly.
   category: overloaded
   rejected: true

@@ -80,7 +80,7 @@
   remedy: Send the first request's parameters again, or use a new key for a new request.
 
 - id: stripe.key_reused
-  patterns: ['keys for idempotent requests']
+  patterns: ['keys for idempotent requests', 'idempotent requests can only']
   priority: -25
   meaning: The idempotency key was already used with other parameters.
   category: invalid_request

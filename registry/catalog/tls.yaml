@@ -60,6 +60,7 @@
     - 'certificate[^\n]{0,80}\bnot trusted'
     - 'trust anchor'
     - 'trust relationship for the SSL'
+    - 'General (OpenSslEngine|SSLEngine) problem'
   rank: decisive
   meaning: The server's certificate is not one that the caller trusts.
   category: network
