@@ -18,7 +18,6 @@
     - '(didn.t|did not|must|need to) provide (an|your) api key'
     - '(invalid|incorrect|wrong) (username|user name|login) (or|and) password'
     - '令牌(无效|已过期)|无效的令牌|身份验证失败'
-    - '(expiration time|issued at).{0,3} claim'
   unless: ['rate limit', 'timed out', 'temporar']
   meaning: The credentials are missing, wrong, expired or revoked.
   category: auth
@@ -126,7 +125,7 @@
     - '\b(server|service|system|model|engine|backend|upstream|servers|workers|slots) (is |are )?(currently |temporarily |too |very |all )*busy\b'
     - '(temporarily|currently|momentarily) (unavailable|not available|unable to)'
     - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
-    - '(under(going)?|down for|scheduled) maintenance'
+    - '(under(going)?|down for|due to|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
     - '\b(model|servers?|service)\b.{0,6}\bcapacity\b'
     - 'too many (open |concurrent )?connections'
@@ -187,6 +186,7 @@
     - 'while\b.{0,8}\brun\b.{0,45}\bactive|already has an active (run|response)'
     - 'too many\b.{0,25}\b(outstanding|pending|in[ -]flight)'
     - '\b(removal|deletion|update|operation)\b.{0,90}\balready in progress'
+    - '(^|\(|api error )ConcurrentModificationException'
   unless: ['cannot perform operation: another'] # a driver's complaint that its connection is shared
   meaning: Another operation on the same resource is still running.
   category: conflict

@@ -224,7 +224,7 @@
     - 'rpc error: code = Internal desc = record not found'
   no_match: ['rpc error: code = Internal desc = server closed the stream without sending trailers']
 
-- id: grpc.CANCELLED.by_transport
+- id: grpc.{code}.by_transport
   protocol: grpc
   codes: [CANCELLED]
   patterns:
@@ -233,6 +233,7 @@
     - 'cancelling all calls'
     - 'received http2 header with status: 5'
     - 'server (is )?shut(ting)? ?down'
+    - 'no grpc-status found'
   rank: strong
   meaning: The call was cut off by the server or the connection, not by its caller.
   category: network

@@ -12,7 +12,7 @@
 
 - id: words.forbidden
   priority: -110
-  patterns: ['\bforbidden\b', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)']
+  patterns: ['\bforbidden\b', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)', '\blacks? the required|access is disabled|banned your access|not (yet )?available\b.{0,20}\b(subscription|plan|tier)']
   meaning: The caller is not allowed to do this.
   category: permission
   match: ['Forbidden']
@@ -28,7 +28,7 @@
 
 - id: words.gateway
   rank: generic
-  patterns: ['bad gateway', 'service (is )?unavailable', 'no healthy upstream', 'upstream (connect )?error', 'provider returned (an )?error']
+  patterns: ['bad gateway', 'service (is )?unavailable', 'no healthy upstream', 'upstream (connect )?error', 'provider returned (an )?error', 'no server is (currently )?available']
   meaning: The service, or one behind it, is not answering properly.
   category: server
   match: ['<title>Bad Gateway</title>']
@@ -74,8 +74,8 @@
 
 - id: words.not_found
   rank: vague
-  patterns: ['\bnot found\b', '(does not|doesn.t|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
-             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation']
+  patterns: ['\bnot found\b', '(does not|doesn.t|is not|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
+             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation', '^no_(service|team)$']
   meaning: Something that the call names does not exist.
   category: not_found
   rejected: false
@@ -95,6 +95,9 @@
     - '\bexpected\b.{1,40}\b(received|got|found)\b|\bonly\b.{1,40}\b(allowed|supported|permitted)|cannot query field'
     - '\b(cannot|can.t|can not|may not)( both)? be \w+(ed|set)\b|\b(cannot|can.t) (have|contain|use|specify)\b'
     - '\bnot (enabled|configured|defined)\b|supported only|mutually exclusive|\b(missing|requires?)\b.{0,20}\b(parameter|argument|field|header)'
+    - '\bmust (provide|specify|supply|pass|set|use)\b|\wInvalidRequestError'
+    - 'maximum number of\b.{0,40}\breached'
+    - 'exceeded (the )?max|outside the allowed|no signatures found'
   meaning: Something in the call is not acceptable.
   category: invalid_request
   rejected: false
@@ -155,6 +158,15 @@
   category: benign
   match: ['(node:41) [DEP0005] DeprecationWarning: passing invalid options will stop working']
   no_match: ["DeprecationWarning: old option\nValueError: no"]
+
+- id: words.not_ok
+  priority: -345
+  patterns: ['(^|[\s.{"''])ok["'']?: ?false']
+  meaning: The service turned the call down with a code of its own.
+  category: invalid_request
+  rejected: false
+  match: ['{"ok": false, "error": "canvas_frozen"}']
+  no_match: ['{"hook": false}']
 
 - id: words.warning
   priority: -350

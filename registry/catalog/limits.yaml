@@ -78,7 +78,7 @@
   patterns:
     - '(?s)(limit|quota|exceed|exhaust|too many|reached).*per([ _]?(day|week|month)|-(day|week|month)($|[^:''"-]|[''"][^:]))'
     - 'per[ _]?(day|week|month).*(limit|quota|exceed|exhaust|reached)'
-    - '(^|[^-])\b(daily|weekly|monthly|annual|lifetime|24[ -]hour|\d-hour)\b[^\n:]{0,40}(limit|quota|allowance|cap\b|credits|usage)'
+    - '(^|[^-])\b(daily|weekly|monthly|annual|lifetime|24[ -]hour|\d-hour)\b[^\n:]{0,40}(limit|quota|allowance|cap\b|credits|usage|has been reached)'
     - '(limit|quota|allowance)\b.{0,40}\b(for (today|the day|this month|the month)|this (billing )?(month|cycle|period))'
     - '(try again|resets?|come back) (tomorrow|next (day|week|month)|at midnight)'
     - '(limit|quota).*\b(resets?|try again) (in|after) (about |~)?([2-9]|\d\d+) ?(h|hours?|days?)(\b|\d)'
@@ -119,6 +119,8 @@
     - '(reached|exceeded|used up)\b.{0,20}\b(plan.s|free|trial)\b.{0,20}\b(limit|quota|allowance)'
     - 'key limit exceeded'
     - 'exhausted your (\w+ )?(capacity|quota|allowance)'
+    - 'usage limit\b.{0,12}\bresets'
+    - 'quota\b.{0,25}\b(plan and )?billing\b'
   unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit']
   meaning: The allowance of the account or plan is used up.
   category: quota

@@ -249,7 +249,7 @@
     - '\bmodels?\b[^\n:]{0,20}[\w:./`''"\\\[\]-]{0,80} (was |is )?(not found|does not exist|doesn.t exist)'
     - '(invalid|unknown|unsupported|no such|not a valid) model\b'
     - 'model identifier is invalid|try pulling it first|model not exist'
-    - 'model\b.{0,80}\b(has been|was|is) (decommissioned|deprecated|retired|removed|shut down|no longer (available|supported))'
+    - 'model\b.{0,80}\b((has been|was|is) (decommissioned|deprecated|retired|removed|shut down)|no longer (available|supported))'
     - 'model\b.{0,40}\bend of (its )?life'
     - 'LLM provider not provided'
     - 'no available channel for model'

@@ -326,6 +326,7 @@
     - 'dial tcp'
     - 'failed to resolve'
     - 'name resolution fail'
+    - ': load failed\b'
   rank: wrapper
   meaning: The request failed on the network, and the client did not say why.
   category: network

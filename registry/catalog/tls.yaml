@@ -103,6 +103,7 @@
     - 'server does not support SSL'
     - 'SSL is not enabled on the server'
     - 'server refused TLS'
+    - 'proxy appears to only use HTTP'
   rank: decisive
   meaning: 'The two ends do not agree on TLS: one is not using it, or they share no version or cipher.'
   category: network
