@@ -208,3 +208,12 @@ func TestNeverSentNeedsProof(t *testing.T) {
 		}
 	}
 }
+
+func TestAttemptsAtOneHostsAddressesAreNotEarlierRequests(t *testing.T) {
+	if !factsOf(`"httpx.ConnectError: All connection attempts failed"`).NeverSent {
+		t.Error("a connection that was never made counts as perhaps sent")
+	}
+	if factsOf(`"failed after 3 attempts: All connection attempts failed"`).NeverSent {
+		t.Error("a call with earlier attempts counts as never sent")
+	}
+}

@@ -55,6 +55,8 @@ func (e *evidence) neverSent(text string, facts Facts) bool {
 	if facts.Codes[registry.Errno] != "ECONNREFUSED" && !containsAny(text, beforeSending) {
 		return false
 	}
+	// These attempts were at one host's addresses, not at the request.
+	text = strings.ReplaceAll(text, "all connection attempts failed", "")
 	return !containsAny(withoutFrames(text), doubts)
 }
 

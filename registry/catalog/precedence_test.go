@@ -82,6 +82,7 @@ func TestARejectionThatIsOnlyQuotedProvesNothing(t *testing.T) {
 		`{"status": 504, "body": {"code": "rate_limit_exceeded"}}`:        false,
 		`{"exit_code": 1, "stderr": "row 40: HTTP 429"}`:                  false,
 		`rpc error: code = DeadlineExceeded desc = throttled`:             false,
+		"HTTP 429 Too Many Requests\nPost \"https://example.com\": EOF":   false,
 		`MCP error -32603: second step failed with status 429`:            false,
 		`attempt 1: request timed out; attempt 2: 429 Too Many Requests`:  false,
 	} {
