@@ -43,6 +43,9 @@ type Question struct {
 	User       string
 	SchemaName string
 	Schema     json.RawMessage
+	// BuildSchema, if set, stands in for Schema. It runs only when a call is
+	// made, and its result must follow from User.
+	BuildSchema func() json.RawMessage
 	// Check says what is wrong with a reply, in words that the model can act
 	// on. Its result must depend only on the reply and the members above,
 	// because valid replies are cached by them.

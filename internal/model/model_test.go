@@ -93,15 +93,59 @@ func TestRejectedParametersAreDroppedForGood(t *testing.T) {
 		if r.Temperature != nil {
 			return modeltest.Reply{Status: http.StatusBadRequest, Content: "'temperature' does not support 0 with this model"}
 		}
-		if r.MaxTokens == 0 {
-			return modeltest.Reply{Status: http.StatusUnprocessableEntity, Content: "extra field max_completion_tokens"}
+		if r.MaxTokens != 0 {
+			return modeltest.Reply{Status: http.StatusBadRequest, Content: "Unsupported parameter: 'max_tokens'"}
 		}
 		return modeltest.Reply{Content: good}
 	})
 	f.expect("", "")
 	f.expect("", "")
-	if got := f.Requests(); len(got) != 4 || *got[0].Temperature != 0 {
-		t.Errorf("got %d requests", len(got))
+	if got := f.Requests(); len(got) != 4 || *got[0].Temperature != 0 || !strings.Contains(got[3].Body, "max_completion_tokens") {
+		t.Errorf("got requests %+v", got)
+	}
+}
+
+func TestARunawayReplyIsNotFedBackWhole(t *testing.T) {
+	f := setUp(t, func(modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Content: strings.Repeat("déjà vu ", 1000), FinishReason: "length"}
+	})
+	f.expect("", model.Invalid)
+	if echo := f.Requests()[1].Messages[2].Content; len(echo) > 1500 || !strings.HasPrefix(echo, "déjà vu") {
+		t.Errorf("the second try repeats %d bytes: %.20q", len(echo), echo)
+	}
+}
+
+func TestASchemaIsBuiltOnlyForACall(t *testing.T) {
+	f := setUp(t, modeltest.Saying(good))
+	q, built := question("", "same"), 0
+	schema := q.Schema
+	q.Schema, q.BuildSchema = nil, func() json.RawMessage {
+		built++
+		return schema
+	}
+	f.client.Ask(t.Context(), q)
+	if again := f.client.Ask(t.Context(), q); !again.Cached || built != 1 {
+		t.Errorf("built %d times; the second answer is %+v", built, again)
+	}
+}
+
+func TestARefusedPromptIsNoOutage(t *testing.T) {
+	for _, refusal := range []string{
+		"request (9000 tokens) exceeds the available context size (4096 tokens), try increasing it",
+		"This model's maximum context length is 4096 tokens; 'max_tokens' is too large",
+		"content_filter",
+	} {
+		f := setUp(t, func(modeltest.Request) modeltest.Reply {
+			return modeltest.Reply{Status: http.StatusBadRequest, Content: refusal}
+		})
+		for range 6 {
+			f.expect("north", model.Unavailable)
+		}
+		f.Answer(modeltest.Saying(good))
+		f.expect("south", "")
+		if got := f.Requests(); len(got) != 7 || got[6].MaxTokens == 0 {
+			t.Errorf("%s: %d requests, the last %s", refusal, len(got), got[len(got)-1].Body)
+		}
 	}
 }
 

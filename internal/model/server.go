@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -20,13 +21,21 @@ const (
 	maxReplyBytes  = 256 << 10
 )
 
+var (
+	errPromptRefused = errors.New("the prompt was too long for the model, or was filtered")
+	// promptFault knows the words of OpenAI, Azure, vLLM and llama.cpp.
+	promptFault = regexp.MustCompile(`context[_ ](length|size)|content_filter`)
+)
+
 // server speaks Chat Completions, and learns which parameters its peer rejects.
 type server struct {
 	chat          openai.ChatCompletionService
 	model         string
 	apiKey        string
 	noTemperature atomic.Bool
-	oldTokenLimit atomic.Bool // send max_tokens instead of max_completion_tokens
+	// newTokenLimit sends max_completion_tokens instead of max_tokens. The old name
+	// goes first: servers that want the new one say so, but Ollama ignores it in silence.
+	newTokenLimit atomic.Bool
 }
 
 type completion struct {
@@ -61,6 +70,9 @@ func (s *server) complete(ctx context.Context, q Question, turns []string) (comp
 		if err == nil {
 			return read(reply)
 		}
+		if blamesPrompt(err) {
+			return completion{}, fmt.Errorf("%w: %w", errPromptRefused, s.describe(err))
+		}
 		// Each pass drops a parameter for good, so this ends.
 		if !s.dropRejected(params, err) {
 			return completion{}, s.describe(err)
@@ -87,12 +99,18 @@ func (s *server) params(q Question, turns []string) openai.ChatCompletionNewPara
 	if !s.noTemperature.Load() {
 		params.Temperature = openai.Float(0)
 	}
-	if s.oldTokenLimit.Load() {
-		params.MaxTokens = openai.Int(maxReplyTokens)
-	} else {
+	if s.newTokenLimit.Load() {
 		params.MaxCompletionTokens = openai.Int(maxReplyTokens)
+	} else {
+		params.MaxTokens = openai.Int(maxReplyTokens)
 	}
 	return params
+}
+
+// blamesPrompt reports whether a working server turned down this one prompt.
+func blamesPrompt(err error) bool {
+	refusal, ok := errors.AsType[*openai.Error](err)
+	return ok && refusal.StatusCode == http.StatusBadRequest && promptFault.Match(refusal.DumpResponse(true))
 }
 
 // dropRejected reports whether err blames a parameter that can be done without.
@@ -104,8 +122,8 @@ func (s *server) dropRejected(sent openai.ChatCompletionNewParams, err error) bo
 	switch text := string(refusal.DumpResponse(true)); {
 	case sent.Temperature.Valid() && strings.Contains(text, "temperature"):
 		s.noTemperature.Store(true)
-	case sent.MaxCompletionTokens.Valid() && strings.Contains(text, "max_completion_tokens"):
-		s.oldTokenLimit.Store(true)
+	case sent.MaxTokens.Valid() && strings.Contains(text, "max_tokens"):
+		s.newTokenLimit.Store(true)
 	default:
 		return false
 	}
