@@ -53,7 +53,7 @@ func New(client *model.Client) *Advisor {
 func (a *Advisor) Ask(ctx context.Context, brief Brief) (*Advice, model.Answer) {
 	answer := a.client.Ask(ctx, model.Question{
 		Tenant: brief.Tenant, System: systemPrompt, User: brief.prompt(),
-		SchemaName: "error_advice", Schema: schemaText,
+		SchemaName: "error_advice", BuildSchema: brief.schema,
 		Check: func(text string) error {
 			_, err := a.accept(text, brief)
 			return err

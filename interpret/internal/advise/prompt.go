@@ -4,15 +4,16 @@ import (
 	_ "embed"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/sanitize"
 )
 
 // PromptVersion names the system prompt in verdicts. It changes with the file.
-const PromptVersion = "v1"
+const PromptVersion = "v2"
 
-//go:embed prompt_v1.md
+//go:embed prompt_v2.md
 var systemPrompt string
 
 type promptContext struct {
@@ -40,11 +41,15 @@ type promptData struct {
 	Error       string `json:"error"`
 }
 
-// allowed lists the actions that a reply may pick.
+// allowed lists the actions that a reply may pick, the likeliest first: a weak
+// model tends to take the first that it is offered.
 func (b Brief) allowed() []registry.Action {
-	actions := []registry.Action{registry.Retry, registry.Fallback, registry.Escalate}
+	actions := []registry.Action{registry.Escalate, registry.Fallback, registry.Retry}
 	if b.Entry != nil {
 		actions = slices.Clone(b.Entry.AllowedActions)
+		if i := slices.Index(actions, b.Entry.Action); i > 0 {
+			actions = slices.Insert(slices.Delete(actions, i, i+1), 0, b.Entry.Action)
+		}
 	}
 	if len(b.Fallbacks) > 0 {
 		return actions
@@ -57,12 +62,21 @@ func (b Brief) allowed() []registry.Action {
 	return actions
 }
 
+// explain puts the code and its meaning in one sentence. A reply must name the
+// code, and a small model restates the entry far more readily than it obeys a rule.
+func explain(code, meaning string) string {
+	if word, _, _ := strings.Cut(meaning, " "); word != "" && word[1:] == strings.ToLower(word[1:]) {
+		meaning = strings.ToLower(word) + meaning[len(word):]
+	}
+	return "Code " + code + " means " + meaning
+}
+
 // prompt masks request ids and times, so that repeats of one fault share a
 // reply. JSON encoding escapes angle brackets, so no text can close its fence.
 func (b Brief) prompt() string {
 	known := promptContext{Code: b.Code, Allowed: b.allowed(), Fallbacks: []promptFallback{}}
 	if e := b.Entry; e != nil {
-		known.Entry = &promptEntry{ID: e.ID, Meaning: e.Meaning, Category: e.Category, Action: e.Action}
+		known.Entry = &promptEntry{ID: e.ID, Meaning: explain(b.Code, e.Meaning), Category: e.Category, Action: e.Action}
 	}
 	for _, tool := range b.Fallbacks {
 		known.Fallbacks = append(known.Fallbacks, promptFallback{Name: tool.Name, Description: tool.Description})
