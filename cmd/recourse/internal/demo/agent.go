@@ -70,6 +70,9 @@ func (a agent) perform(ctx context.Context, c call) (breaker.State, error) {
 		if err != nil {
 			return "", err
 		}
+		if verdict.Breaker != nil {
+			admission.State = verdict.Breaker.State
+		}
 		if verdict.Action != registry.Retry {
 			return admission.State, a.fallBack(c, verdict.FallbackTool)
 		}
