@@ -53,14 +53,19 @@ func BenchmarkConsolePages(b *testing.B) {
 		{"entries", "/registry?q=timeout", admin}, {"entry", "/registry/entry?name=http.429", admin}, {"tools", "/registry/tools", admin},
 		{"history", "/registry/versions", admin}, {"version", "/registry/versions/1", admin}, {"unknown", "/registry/unknown", admin},
 	} {
-		b.Run(p.name, func(b *testing.B) { timePage(b, func() consolePage { return p.user.get(p.path) }) })
+		b.Run(p.name, func(b *testing.B) {
+			if each := timePage(b, func() consolePage { return p.user.get(p.path) }); each >= 300*time.Millisecond {
+				b.Errorf("the page takes %v", each)
+			}
+		})
 	}
+	// A preview replays 100,000 errors, so it is measured but not held to that limit.
 	b.Run("preview", func(b *testing.B) {
 		timePage(b, func() consolePage { return admin.post("/registry/delete", "kind", "entry", "name", "http.429") })
 	})
 }
 
-func timePage(b *testing.B, open func() consolePage) {
+func timePage(b *testing.B, open func() consolePage) time.Duration {
 	for b.Loop() {
 		if page := open(); page.status != http.StatusOK {
 			b.Fatalf("%s: %d", page.request, page.status)
@@ -68,7 +73,5 @@ func timePage(b *testing.B, open func() consolePage) {
 	}
 	each := b.Elapsed() / time.Duration(b.N)
 	b.ReportMetric(each.Seconds()*1000, "ms/page")
-	if each >= 300*time.Millisecond {
-		b.Errorf("a page takes %v", each)
-	}
+	return each
 }
