@@ -1,13 +1,19 @@
 package registry
 
+// tabledNodes is how many of the nodes nearest the root get a table. Nearly
+// every step is taken from one of them.
+const tabledNodes = 4096
+
 // finder finds many literals in one pass over a text (Aho-Corasick). Edges are
-// kept as lists, not tables, so that memory follows the literals' total length.
+// kept as lists, so that memory follows the literals' total length.
 type finder struct {
-	nodes []finderNode // nodes[0] is the root
-	// shallow has a full table of edges for the root and its children, where
-	// most steps are taken and the lists would be longest.
-	shallow  [][256]int32
+	nodes    []finderNode // nodes[0] is the root
 	literals int32
+	// column numbers the bytes that occur in literals from 1; all others share 0.
+	column  [256]int32
+	columns int32
+	// steps has a row for each tabled node: where each column leads, failures included.
+	steps []int32
 }
 
 type finderNode struct {
@@ -15,20 +21,14 @@ type finderNode struct {
 	fail           int32 // the longest proper suffix that is also a node
 	output         int32 // the longest suffix, itself included, that is a literal
 	literal        int32 // its number plus one, if a literal ends here
-	table          int16 // its index in shallow plus one, if it has a table
+	row            int32 // its offset in steps, or -1
 	label          byte
 }
 
-func newFinder() *finder {
-	return &finder{nodes: []finderNode{{table: 1}}, shallow: make([][256]int32, 1)}
-}
+func newFinder() *finder { return &finder{nodes: []finderNode{{}}, columns: 1} }
 
 func (f *finder) edge(from int32, label byte) int32 {
-	node := &f.nodes[from]
-	if node.table != 0 {
-		return f.shallow[node.table-1][label]
-	}
-	child := node.child
+	child := f.nodes[from].child
 	for child != 0 && f.nodes[child].label != label {
 		child = f.nodes[child].sibling
 	}
@@ -53,21 +53,20 @@ func (f *finder) add(literal string) int32 {
 }
 
 func (f *finder) grow(parent int32, label byte) int32 {
-	id, node := int32(len(f.nodes)), finderNode{label: label, sibling: f.nodes[parent].child}
-	if parent == 0 {
-		f.shallow = append(f.shallow, [256]int32{})
-		node.table = int16(len(f.shallow))
+	if f.column[label] == 0 {
+		f.column[label] = f.columns
+		f.columns++
 	}
-	f.nodes = append(f.nodes, node)
+	id := int32(len(f.nodes))
+	f.nodes = append(f.nodes, finderNode{label: label, sibling: f.nodes[parent].child, row: -1})
 	f.nodes[parent].child = id
-	if table := f.nodes[parent].table; table != 0 {
-		f.shallow[table-1][label] = id
-	}
 	return id
 }
 
-// link must run after the last add and before the first find.
+// link must run after the last add and before the first find. It goes breadth
+// first, so a node's suffixes are always done before it.
 func (f *finder) link() {
+	f.steps = make([]int32, min(len(f.nodes), tabledNodes)*int(f.columns))
 	queue := make([]int32, 1, len(f.nodes))
 	for i := 0; i < len(queue); i++ {
 		parent := queue[i]
@@ -81,16 +80,29 @@ func (f *finder) link() {
 			}
 			queue = append(queue, id)
 		}
+		if i < tabledNodes {
+			f.tabulate(&f.nodes[parent], int32(i)*f.columns)
+		}
 	}
 }
 
+func (f *finder) tabulate(node *finderNode, offset int32) {
+	row := f.steps[offset : offset+f.columns]
+	copy(row, f.steps[f.nodes[node.fail].row:])
+	for id := node.child; id != 0; id = f.nodes[id].sibling {
+		row[f.column[f.nodes[id].label]] = id
+	}
+	node.row = offset
+}
+
 func (f *finder) step(at int32, label byte) int32 {
-	for {
-		if next := f.edge(at, label); next != 0 || at == 0 {
+	for f.nodes[at].row < 0 {
+		if next := f.edge(at, label); next != 0 {
 			return next
 		}
 		at = f.nodes[at].fail
 	}
+	return f.steps[f.nodes[at].row+f.column[label]]
 }
 
 // literalSet holds the numbers of the literals found in a text.

@@ -33,12 +33,29 @@ func fingerprint(facts parse.Facts, text string) string {
 // outline keeps a line's words and drops its spacing, its placeholders and
 // every word with a digit, since those are ids, amounts and times.
 func outline(line string) string {
-	words := strings.FieldsFunc(line, func(r rune) bool {
-		return r <= ' ' || strings.ContainsRune(`"'(),/:;<=>{}`, r)
-	})
-	words = slices.DeleteFunc(words, func(word string) bool {
-		isPlaceholder := strings.Contains(word, "[") && word == strings.ToUpper(word)
-		return isPlaceholder || strings.ContainsAny(word, "0123456789") || strings.Trim(word, ".") == ""
-	})
-	return strings.Join(words, " ")
+	var kept strings.Builder
+	kept.Grow(len(line))
+	for start, end := 0, 0; start < len(line); start = end + 1 {
+		hasDigit := false
+		for end = start; end < len(line) && !endsWord(line[end]); end++ {
+			hasDigit = hasDigit || '0' <= line[end] && line[end] <= '9'
+		}
+		word := line[start:end]
+		if hasDigit || strings.TrimLeft(word, ".") == "" || strings.Contains(word, "[") && word == strings.ToUpper(word) {
+			continue
+		}
+		if kept.Len() > 0 {
+			kept.WriteByte(' ')
+		}
+		kept.WriteString(word)
+	}
+	return kept.String()
+}
+
+func endsWord(c byte) bool {
+	switch c {
+	case '"', '\'', '(', ')', ',', '/', ':', ';', '<', '=', '>', '{', '}':
+		return true
+	}
+	return c <= ' '
 }
