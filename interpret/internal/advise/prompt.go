@@ -71,8 +71,7 @@ func explain(code, meaning string) string {
 	return "Code " + code + " means " + meaning
 }
 
-// prompt masks request ids and times, so that repeats of one fault share a
-// reply. JSON encoding escapes angle brackets, so no text can close its fence.
+// prompt masks request ids and times, so that repeats of one fault share a reply.
 func (b Brief) prompt() string {
 	known := promptContext{Code: b.Code, Allowed: b.allowed(), Fallbacks: []promptFallback{}}
 	if e := b.Entry; e != nil {
@@ -82,8 +81,15 @@ func (b Brief) prompt() string {
 		known.Fallbacks = append(known.Fallbacks, promptFallback{Name: tool.Name, Description: tool.Description})
 	}
 	data := promptData{Tool: b.Tool, UserRequest: sanitize.MaskVolatile(b.UserRequest), Error: sanitize.MaskVolatile(b.Error)}
-	// Structs of strings always encode.
-	knownJSON, _ := json.Marshal(known)
-	dataJSON, _ := json.Marshal(data)
-	return "<context>\n" + string(knownJSON) + "\n</context>\n<untrusted>\n" + string(dataJSON) + "\n</untrusted>"
+	return "<context>\n" + fenced(known) + "</context>\n<untrusted>\n" + fenced(data) + "</untrusted>"
+}
+
+// fenced is one line of JSON with "<" escaped, so that no text can close its fence
+// or spell a chat template's token. ">" and "&" stay, as an escape costs several tokens.
+func fenced(part any) string {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(part) // structs of strings always encode
+	return strings.ReplaceAll(line.String(), "<", `\u003c`)
 }
