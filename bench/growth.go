@@ -12,7 +12,8 @@ const (
 	loggedRows   = 1_000_000
 )
 
-// manyEntries adds entries to the built-in ones: half codes, half phrases.
+// manyEntries adds entries to the built-in ones: half codes, half phrases. No
+// error is repeated, since a cached match would cost the same with any number.
 func (l *lab) manyEntries(ctx context.Context) error {
 	entries := make([]string, addedEntries)
 	for i := range entries {
@@ -22,7 +23,7 @@ func (l *lab) manyEntries(ctx context.Context) error {
 		}
 		entries[i] = fmt.Sprintf(`{"id": "bench.%d", "match": %s, "meaning": "A shard is busy.", "category": "overloaded", "action": "RETRY"}`, i, match)
 	}
-	return l.againstPlain(ctx, "10,000 more entries, against the built-in catalog", 0.85, nil, func(s *server) error {
+	return l.againstPlain(ctx, "10,000 more entries, against the built-in catalog", 0.85, nil, l.distinct, func(s *server) error {
 		return s.send(ctx, http.MethodPost, "/v1/registry/import?format=json", `{"entries": [`+strings.Join(entries, ",")+`]}`)
 	})
 }
@@ -42,7 +43,7 @@ const copiedColumns = `tenant, tool, attempt, action, entry, category, severity,
 	query, context, verdict, findings, exchanges, incident_id, raw`
 
 func (l *lab) longLog(ctx context.Context) error {
-	return l.againstPlain(ctx, "A million rows in the log, against a new log", 0.85, nil, func(s *server) error {
+	return l.againstPlain(ctx, "A million rows in the log, against a new log", 0.85, nil, l.usual, func(s *server) error {
 		if _, err := l.varied(s, busy).run(ctx, l.duration); err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ func (l *lab) cachedModel(ctx context.Context) error {
 	defer fake.Close()
 	var warmed int64
 	flags := []string{"--model", "stand-in", "--model-base-url", fake.URL, "--model-calls-per-minute", "100000"}
-	err := l.againstPlain(ctx, "Cached model advice, against no model", 0.9, flags, func(s *server) error {
+	err := l.againstPlain(ctx, "Cached model advice, against no model", 0.9, flags, l.usual, func(s *server) error {
 		for i := range tools * len(l.errors) {
 			body := fmt.Sprintf(`{"tool":"tool_%d","error":%s}`, i%tools, l.errors[i/tools])
 			if err := s.send(ctx, http.MethodPost, "/v1/interpret/preview", body); err != nil {

@@ -90,6 +90,10 @@ func (l *lab) varied(to *server, connections int) load {
 	return load{to, reports(l.errors, anyTool), connections}
 }
 
+func (l *lab) usual(to *server) load { return l.varied(to, busy) }
+
+func (l *lab) distinct(to *server) load { return load{to, unrepeated(l.errors), busy} }
+
 // countingBreaker counts every failure, with limits that keep it closed.
 const countingBreaker = `{"breaker": {"mode": "on", "failure_threshold": 1000000, "min_calls": 1000000}}`
 
@@ -103,11 +107,13 @@ func (l *lab) throughput(ctx context.Context) error {
 		return err
 	}
 	got, err := l.compare(ctx, l.varied(baseline, busy), l.varied(recourse, busy),
-		load{recourse, reports(l.errors, func() string { return "hot" }), busy})
+		load{recourse, reports(l.errors, func() string { return "hot" }), busy},
+		l.distinct(baseline), l.distinct(recourse))
 	if err != nil {
 		return err
 	}
 	printRate("Throughput at 64 connections, against the baseline", got[1], got[0], 1)
+	printRate("The same, but no error is ever repeated", got[4], got[3], 1)
 	printRate("One tool with its breaker counting, against 20", got[2], got[1], 0.8)
 	printLatency("p99 at 64 connections, against the baseline", got[1].p99, got[0].p99, 1.5)
 	return nil
@@ -129,7 +135,7 @@ func (l *lab) latency(ctx context.Context) error {
 }
 
 // againstPlain compares a server that prepare has changed with one that is as it comes.
-func (l *lab) againstPlain(ctx context.Context, measure string, least float64, flags []string, prepare func(*server) error) error {
+func (l *lab) againstPlain(ctx context.Context, measure string, least float64, flags []string, loadOf func(*server) load, prepare func(*server) error) error {
 	plain, plainErr := l.startRecourse(ctx)
 	changed, changedErr := l.startRecourse(ctx, flags...)
 	if err := cmp.Or(plainErr, changedErr); err != nil {
@@ -138,7 +144,7 @@ func (l *lab) againstPlain(ctx context.Context, measure string, least float64, f
 	if err := prepare(changed); err != nil {
 		return err
 	}
-	got, err := l.compare(ctx, l.varied(plain, busy), l.varied(changed, busy))
+	got, err := l.compare(ctx, loadOf(plain), loadOf(changed))
 	if err == nil {
 		printRate(measure, got[1], got[0], least)
 	}

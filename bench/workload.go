@@ -44,9 +44,27 @@ func readErrors(path string) ([]json.RawMessage, error) {
 
 // reports draws an error at random for each request, with an operation id of its own.
 func reports(errs []json.RawMessage, tool func() string) workload {
+	return workload{"/v1/interpret", func() []byte { return reportBody(tool(), errs[rand.N(len(errs))]) }}
+}
+
+// unrepeated is reports with a request id in each error, so that none can be answered from a cache.
+func unrepeated(errs []json.RawMessage) workload {
 	return workload{"/v1/interpret", func() []byte {
-		return fmt.Appendf(nil, `{"tool":%q,"operation_id":"%016x%016x","error":%s}`, tool(), rand.Uint64(), rand.Uint64(), errs[rand.N(len(errs))])
+		e, id := errs[rand.N(len(errs))], rand.Uint64()
+		switch e[0] {
+		case '"':
+			e = fmt.Appendf(nil, `%s (request id %016x)"`, e[:len(e)-1], id)
+		case '{':
+			e = fmt.Appendf(nil, `{"request_id":"%016x",%s`, id, e[1:])
+		default:
+			e = fmt.Appendf(nil, `{"request_id":"%016x","body":%s}`, id, e)
+		}
+		return reportBody(anyTool(), e)
 	}}
+}
+
+func reportBody(tool string, e json.RawMessage) []byte {
+	return fmt.Appendf(nil, `{"tool":%q,"operation_id":"%016x%016x","error":%s}`, tool, rand.Uint64(), rand.Uint64(), e)
 }
 
 func anyTool() string { return fmt.Sprint("tool_", rand.N(tools)) }

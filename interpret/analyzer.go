@@ -38,13 +38,14 @@ type AnalyzerOptions struct {
 // Analyzer parses, sanitizes and matches a report and asks the model. It holds
 // no lock and reads no stored state.
 type Analyzer struct {
-	opts    AnalyzerOptions
-	advisor *advise.Advisor
+	opts       AnalyzerOptions
+	classifier *classify.Cache
+	advisor    *advise.Advisor
 }
 
 // NewAnalyzer returns an analyzer that is safe for concurrent use.
 func NewAnalyzer(opts AnalyzerOptions) *Analyzer {
-	a := &Analyzer{opts: opts}
+	a := &Analyzer{opts: opts, classifier: classify.NewCache()}
 	if opts.Model != nil {
 		a.advisor = advise.New(opts.Model)
 	}
@@ -86,7 +87,7 @@ func (a *Analyzer) analyze(ctx context.Context, by keys.Principal, req Request) 
 	snapshot := a.snapshot()
 	an := &analysis{
 		report: r, snapshot: snapshot, operationID: r.OperationID, traceparent: req.Traceparent,
-		found:       classify.Error(snapshot, classify.Input{Error: r.Error, Tool: r.Tool, Provider: r.Provider, Now: time.Now()}),
+		found:       a.classifier.Error(snapshot, classify.Input{Error: r.Error, Tool: r.Tool, Provider: r.Provider, Now: time.Now()}),
 		userRequest: sanitize.Prose(r.UserRequest, maxUserRequestBytes),
 		arguments:   sanitize.Short(string(r.Arguments), maxArgumentsBytes),
 		jitter:      rand.Float64(), registryOnInvalid: a.opts.RegistryOnInvalid,

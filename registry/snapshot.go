@@ -13,6 +13,8 @@ type Snapshot struct {
 	entries []Entry // by id
 	tools   []Tool  // by name
 	index   *ruleIndex
+	// named holds the tools that entries are written for.
+	named map[string]bool
 }
 
 // NewSnapshot indexes entries, which must have passed CheckEntry, and tools.
@@ -29,6 +31,10 @@ func NewSnapshot(version int, entries []Entry, tools []Tool) (*Snapshot, error) 
 		if s.tools[i].Name == s.tools[i-1].Name {
 			return nil, fmt.Errorf("two tools have the name %s", s.tools[i].Name)
 		}
+	}
+	s.named = map[string]bool{}
+	for _, e := range s.entries {
+		s.named[e.Match.Tool] = true
 	}
 	var err error
 	if s.index, err = newRuleIndex(s.entries); err != nil {
@@ -51,6 +57,10 @@ func (s *Snapshot) Entry(id string) (Entry, bool) {
 	}
 	return s.entries[i], true
 }
+
+// HasEntriesFor reports whether any entry is written for the tool. If none is,
+// its name plays no part in matching.
+func (s *Snapshot) HasEntriesFor(tool string) bool { return s.named[tool] }
 
 // Tools returns every registered tool, sorted by name.
 func (s *Snapshot) Tools() []Tool { return slices.Clone(s.tools) }

@@ -24,6 +24,11 @@ type Input struct {
 	Now      time.Time
 }
 
+func (in Input) provider(s *registry.Snapshot) string {
+	tool, _ := s.Tool(in.Tool)
+	return cmp.Or(in.Provider, tool.ProviderName())
+}
+
 // Result is what is known of an error before any model or policy. All of it is safe to show.
 type Result struct {
 	Facts     parse.Facts
@@ -46,12 +51,8 @@ func Error(s *registry.Snapshot, in Input) Result {
 	r.Facts, r.Sanitized = parse.Error(in.Error, in.Now)
 	r.Fingerprint = fingerprint(r.Facts, r.Sanitized.Text)
 	r.Query = registry.Query{
-		Text: r.Sanitized.Text, Codes: r.Facts.Candidates, Tool: in.Tool, Provider: in.Provider,
+		Text: r.Sanitized.Text, Codes: r.Facts.Candidates, Tool: in.Tool, Provider: in.provider(s),
 		Program: r.Facts.Program, Database: r.Facts.Database,
-	}
-	if in.Provider == "" {
-		tool, _ := s.Tool(in.Tool)
-		r.Query.Provider = tool.ProviderName()
 	}
 	if r.Entry, r.Specificity = s.Match(r.Query); r.Entry != nil {
 		r.identifyCode()
