@@ -29,27 +29,44 @@ type ticket struct {
 	done chan error
 }
 
+// commitFunc runs a batch, and calls committing before its last statements.
+type commitFunc func(batch []work, committing func()) error
+
 // batcher lets requests that arrive together share a transaction. It has no
 // timer: a writer takes whatever is waiting, so a lone request waits for nothing.
 type batcher struct {
-	queue   chan ticket
-	commit  func([]work) error
+	queue  chan ticket
+	commit commitFunc
+	// turn is held from taking a batch until it has only the disk to wait for.
+	// Without it the writers would split every batch, and pay twice for each.
+	turn    sync.Mutex
 	writers sync.WaitGroup
 
 	mu     sync.RWMutex // keeps close from racing with submit
 	closed bool
 }
 
-func startBatcher(maxWaiting int, commit func([]work) error) *batcher {
+func startBatcher(maxWaiting int, commit commitFunc) *batcher {
 	b := &batcher{queue: make(chan ticket, maxWaiting), commit: commit}
 	for range writers {
 		b.writers.Go(func() {
-			for first := range b.queue {
-				b.write(b.gather(first))
+			for b.takeTurn() {
 			}
 		})
 	}
 	return b
+}
+
+// takeTurn writes one batch. It returns false once the queue is closed and empty.
+func (b *batcher) takeTurn() bool {
+	b.turn.Lock()
+	endTurn := sync.OnceFunc(b.turn.Unlock)
+	defer endTurn()
+	first, ok := <-b.queue
+	if ok {
+		b.write(b.gather(first), endTurn)
+	}
+	return ok
 }
 
 // submit returns once w is committed or has failed. It does not give up when
@@ -107,17 +124,17 @@ func (b *batcher) gather(first ticket) []ticket {
 	return batch
 }
 
-func (b *batcher) write(batch []ticket) {
+func (b *batcher) write(batch []ticket, endTurn func()) {
 	items := make([]work, len(batch))
 	for i, t := range batch {
 		items[i] = t.work
 	}
-	err := b.commit(items)
+	err := b.commit(items, endTurn)
 	outage := errors.Is(err, errDatabaseDown) || errors.Is(err, errUnclear)
 	if err != nil && !outage && len(batch) > 1 {
 		// One item's fault must not fail its neighbours.
 		for i := range batch {
-			b.write(batch[i : i+1])
+			b.write(batch[i:i+1], endTurn)
 		}
 		return
 	}

@@ -59,7 +59,7 @@ func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
 	var encodeErr error
 	verdicts := column(log, func(w *reportWork) []byte {
 		text, err := json.Marshal(w.outcome)
-		encodeErr = errors.Join(encodeErr, err)
+		w.outcome.logged, encodeErr = text, errors.Join(encodeErr, err)
 		return text
 	})
 	statements.Queue(`

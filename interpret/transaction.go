@@ -54,12 +54,12 @@ func (t *transaction) escalate(e escalation.Escalation, incidentID **uuid.UUID) 
 }
 
 // commit runs a batch under a time-out of its own, since it serves many requests.
-func (s *Service) commit(batch []work) error {
+func (s *Service) commit(batch []work, committing func()) error {
 	ctx, cancel := context.WithTimeout(context.Background(), s.opts.DatabaseTimeout)
 	defer cancel()
 	s.metrics.batchSize.Observe(float64(len(batch)))
 	for run := 1; ; run++ {
-		err := s.transact(ctx, batch)
+		err := s.transact(ctx, batch, committing)
 		if err == nil {
 			return nil
 		}
@@ -78,18 +78,20 @@ func (s *Service) commit(batch []work) error {
 	}
 }
 
-func (s *Service) transact(ctx context.Context, batch []work) (err error) {
+func (s *Service) transact(ctx context.Context, batch []work, committing func()) (err error) {
 	defer func() {
 		// A writer serves every request, so one bad item must not end it.
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic in a transaction: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	tx, err := s.writerPool.Begin(ctx)
+	conn, err := s.writerPool.Acquire(ctx)
 	if err != nil {
 		return err
 	}
-	defer tx.Rollback(ctx) //nolint:errcheck // a failed rollback closes the connection
+	// The pool closes a connection that comes back in a transaction, which rolls it back.
+	defer conn.Release()
+	tx := postgres.Pipelined(conn.Conn())
 
 	t := &transaction{begun: time.Now(), idempotency: idempotencyKeys{}, operations: operations{}}
 	for _, w := range batch {
@@ -101,12 +103,12 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 	for _, w := range batch {
 		w.apply(t)
 	}
-	if err := s.save(ctx, tx, t); err != nil {
-		return fmt.Errorf("record: %w", err)
+	if err := s.raise(ctx, tx, t); err != nil {
+		return err
 	}
-	if err := tx.Commit(ctx); err != nil {
-		// The commit may have happened, so the batch is never run again.
-		return fmt.Errorf("%w: %w", errUnclear, err)
+	committing()
+	if err := t.saveAndCommit(ctx, tx); err != nil {
+		return fmt.Errorf("record: %w", err)
 	}
 	t.sessions.Committed()
 	t.circuits.Committed()
@@ -118,6 +120,7 @@ func (s *Service) transact(ctx context.Context, batch []work) (err error) {
 // loops and incidents.
 func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	statements := &pgx.Batch{}
+	statements.Queue(`BEGIN`)
 	// The time-outs free the locks of a replica that has frozen or been cut off.
 	// Without generic plans, each statement is planned anew for its arrays' length.
 	statements.Queue(`
@@ -135,10 +138,7 @@ func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	return t.readEarlierFallbacks(ctx, tx)
 }
 
-func (s *Service) save(ctx context.Context, tx pgx.Tx, t *transaction) error {
-	if err := s.raise(ctx, tx, t); err != nil {
-		return err
-	}
+func (t *transaction) saveAndCommit(ctx context.Context, tx pgx.Tx) error {
 	statements := &pgx.Batch{}
 	t.idempotency.save(statements)
 	t.operations.save(statements)
@@ -147,7 +147,13 @@ func (s *Service) save(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	if err := queueLog(statements, t.log, t.now); err != nil {
 		return err
 	}
-	return tx.SendBatch(ctx, statements).Close()
+	statements.Queue(`COMMIT`)
+	err := tx.SendBatch(ctx, statements).Close()
+	// Without an answer the commit may have happened, so the batch must never run again.
+	if err != nil && (postgres.Unavailable(err) || ctx.Err() != nil) {
+		return fmt.Errorf("%w: %w", errUnclear, err)
+	}
+	return err
 }
 
 // raise comes before the log is written, because verdicts hold their incidents' ids.
