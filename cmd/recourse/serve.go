@@ -32,6 +32,7 @@ RECOURSE_SECRET_KEY, RECOURSE_PREVIOUS_SECRET_KEYS and OPENAI_API_KEY.`,
 		if err := settings.Load(os.Getenv); err != nil {
 			return err
 		}
+		spaceOutCollections()
 		logger := service.NewLogger(cmd.ErrOrStderr(), settings.LogLevel)
 		running, err := service.Start(cmd.Context(), settings, logger, cmd.OutOrStdout())
 		if err != nil {
