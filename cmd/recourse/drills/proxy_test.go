@@ -65,33 +65,32 @@ func (p *proxy) relay(client net.Conn, socket string) {
 		return
 	}
 	defer server.Close()
-	answersEnded := make(chan struct{})
+	var loseAnswer atomic.Bool
 	go func() {
-		_, _ = io.Copy(client, server) // either side may hang up
+		pass(client, server, func(answer []byte) bool { return !loseAnswer.Load() || !bytes.Contains(answer, []byte("COMMIT\x00")) })
 		client.Close()
-		close(answersEnded)
 	}()
-	marked, buffer := false, make([]byte, 64<<10)
-	for {
-		n, err := client.Read(buffer)
-		if err != nil {
-			return
-		}
+	pass(server, client, func(request []byte) bool {
 		p.frozen.RLock()
-		marked = marked || bytes.Contains(buffer[:n], []byte(marker))
-		p.frozen.RUnlock()
-		how := noCut
-		if marked && bytes.Contains(bytes.ToLower(buffer[:n]), []byte("commit\x00")) {
-			how, marked = cut(p.next.Swap(int32(noCut))), false
+		defer p.frozen.RUnlock()
+		// The verdict is written by the statements that end with the commit.
+		if !bytes.Contains(request, []byte(marker)) || !bytes.Contains(request, []byte("recommended_action")) {
+			return true
 		}
-		if how == beforeCommit {
+		how := cut(p.next.Swap(int32(noCut)))
+		loseAnswer.Store(how == afterCommit)
+		return how != beforeCommit
+	})
+}
+
+// pass copies until either side hangs up, or allow refuses what was read.
+func pass(to io.Writer, from io.Reader, allow func([]byte) bool) {
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		if err != nil || !allow(buffer[:n]) {
 			return
 		}
-		if how == afterCommit {
-			client.Close()
-		}
-		if _, err := server.Write(buffer[:n]); err != nil || how == afterCommit {
-			<-answersEnded
+		if _, err := to.Write(buffer[:n]); err != nil {
 			return
 		}
 	}
