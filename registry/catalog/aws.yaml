@@ -21,6 +21,7 @@
     - 'throughput exceeds the current capacity'
     - 'retry quota exceeded'
     - 'failed to get rate limit token'
+    - 'ClientLimitExceeded'
   meaning: The service is throttling the caller.
   category: rate_limit
   match: ['LimitExceededException: Rate exceeded for stream clicks', 'Please reduce your request rate.']
@@ -59,7 +60,7 @@
 
 - id: aws.in_progress
   patterns:
-    - 'update is in progress'
+    - 'update\b.{0,5}\bin progress'
     - 'currently in the following state: \W?(Pending|\[)'
     - 'conflicting conditional operation'
     - '_IN_PROGRESS state and can ?not be updated'

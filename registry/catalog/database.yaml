@@ -44,7 +44,7 @@
     - 'can''t reach database server'
     - 'can''t connect (to (local )?(server on|server through)|.{0,10}(MySQL|MariaDB))'
     - 'unknown (MySQL )?server host'
-    - 'has not received any packets'
+    - 'not received any packets'
     - 'server was not found or was not accessible'
     - 'network-related or instance-specific'
     - 'login timeout expired'

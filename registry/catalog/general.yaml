@@ -18,6 +18,11 @@
     - '(didn.t|did not|must|need to) provide (an|your) api key'
     - '(invalid|incorrect|wrong) (username|user name|login) (or|and) password'
     - '令牌(无效|已过期)|无效的令牌|身份验证失败'
+    - '(invalid|expired|bad)_?(authentication|authorization)(_?(token|header))?($|[^\w -])|\b(auth|api_?key|access_token)_(invalid|expired|revoked)\b|\btoken_invalid\b'
+    - '(access|refresh) token\b.{0,20}\b(not be refreshed|not be validated)|expired access/refresh|could not validate (your |the )?(token|credentials)'
+    - 'authorization (header|grant)\b.{0,15}\b(badly|malformed|invalid|missing|not valid)'
+    - '\bno (\w+ )?auth credentials|expected OAuth 2|asked\b.{0,25}\bprovide credentials|OAuth authentication\b.{0,15}\bnot supported'
+    - 'member of an organization to use|no such organization|password (is|was) (incorrect|wrong)'
   unless: ['rate limit', 'timed out', 'temporar']
   meaning: The credentials are missing, wrong, expired or revoked.
   category: auth
@@ -25,6 +30,8 @@
     - '400 API key not valid. Please pass a valid API key.'
     - '{"status": 500, "body": "upstream said: invalid access token"}'
     - 'Could not resolve authentication method'
+    - '400 EXPIRED_AUTHENTICATION'
+    - 'The access token could not be refreshed'
   no_match: ['invalid page token', 'API rate limit exceeded; authenticated requests get a higher one', 'Unexpected token < in JSON']
 
 - id: oauth
@@ -72,6 +79,7 @@
     - '(access|permission)\b.{0,12}\bdenied'
     - '(insufficient|missing|lacks?( the)?)( required)?( authentication)? (permissions?|privileges?|scopes?|access)\b'
     - 'must be verified to'
+    - '\b(group|key|plan|account) only allows\b'
   unless: ['not exist']
   meaning: The caller is known, but is not allowed to do this.
   category: permission
@@ -90,12 +98,13 @@
     - '(finish|stop|block)_?reason\W{1,6}(\w+\.)?(safety|recitation|refusal|blocklist|spii|content_filter)'
     - 'block_?reason\W{1,6}(\w+\.)?other'
     - '(inappropriate|unsafe|nsfw|prohibited|sensitive) content'
-    - 'content exists risk|content moderation'
+    - 'content exists risk|content moderation|filtering policy|(prompt|response) was filtered'
     - '(violated|blocked by) .{0,15}guardrail'
     - '敏感内容'
     - 'sensitive[ _]words|guardrail intervened'
     - '(blocked|flagged)\b.{0,40}\bcyber'
     - 'finish_reason\b.{0,12}\bis [34]\b'
+    - '\bflagged\b.{0,30}\b(violat|policy)|potentially violating'
   unless: ['filter(ing)? (system |service )?(is )?(down|unavailable|timed out)']
   meaning: The provider's content rules blocked the prompt or the answer.
   category: content_policy
@@ -129,7 +138,8 @@
     - '负载已饱和|服务器繁忙|系统繁忙'
     - '\b(model|servers?|service)\b.{0,6}\bcapacity\b'
     - 'too many (open |concurrent )?connections'
-  unless: ['overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
+    - '\bno (available (\w+ )?accounts|accounts available)|\b(are|is) cooling down|capacity_exceeded|无可用账号'
+  unless: ['only allows', 'overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
@@ -152,7 +162,8 @@
 - id: general.server_fault
   priority: -70
   patterns:
-    - 'server had an error|error occurred\b.{0,10}\bwhile processing'
+    - 'failed to get (a )?response from (the )?(provider|upstream|model)|retrying may (solve|help)'
+    - 'server\b.{0,10}\berror\b.{0,10}\bprocessing your|server had an error|error occurred\b.{0,10}\bwhile processing'
     - '(bedrock|service|server) is unable to process'
     - 'due to an internal (server )?error|experiencing (technical )?(issues|problems|difficulties|an outage)'
     - '(unexpected|internal|unknown) (server |service )?(error|failure|problem).*\b(try|retry)\b.{0,25}\b(again|later|request)'
@@ -181,7 +192,7 @@
   priority: -45
   patterns:
     - '\b(another|previous|concurrent|conflicting|an?) [\w -]{0,25}(operation|request|update|change|deployment|run|job|transaction|modification)\b.{0,25}\b(in[ -]progress|still (running|pending|being processed))'
-    - 'currently being (modified|updated|processed|created|provisioned)'
+    - 'currently being (modified|updated|processed|created|provisioned)|\bis (still )?being (created|provisioned|built)\b'
     - 'concurrent (modification|update|write)s?\b'
     - 'while\b.{0,8}\brun\b.{0,45}\bactive|already has an active (run|response)'
     - 'too many\b.{0,25}\b(outstanding|pending|in[ -]flight)'
@@ -204,6 +215,7 @@
     - '(unsupported|unknown|unrecognized|unexpected|invalid) (request |keyword )?(parameter|argument|param|field|value|media type|content( part)? type|image|file (type|format))s?\b'
     - '\b(cannot use \w+|is incompatible) with\b'
     - 'extra (inputs|fields) (are )?not permitted'
+    - '\bmodel not supported|supports (at most|only|up to)\b|\bonly\b.{1,40}\b(is|are) supported'
   unless: ['<html|browser']
   meaning: The request uses a parameter or feature that the other end does not have.
   category: invalid_request
@@ -223,6 +235,8 @@
     - 'deserialize the (json|request) body|cannot unmarshal .{0,40}request'
     - '(could not|couldn.t|unable to|failed to) parse (the )?(json body|request)|request body is not valid'
     - 'failed to parse (the )?(messages|tools)'
+    - '(unexpected|unknown|unsupported) (message )?role\b|(failed|unable) to (tokenize|parse (the )?image)|must be non-empty'
+    - '<pre>Cannot (GET|POST|PUT|PATCH|DELETE) |"Cannot (GET|POST|PUT|PATCH|DELETE) '
   unless: ['(response|output|completion)\w*\b.{0,20}\b(validation|missing field)', 'validation errors? for \w*(response|output|completion)', 'OutputParser|decoding response']
   meaning: The request is not in the form that the other end expects.
   category: invalid_request
@@ -324,6 +338,17 @@
   match: ['400 {"error": {"type": "api_error", "message": "Internal server error"}}']
   no_match: ['400 Internal error. The id is invalid.']
 
+- id: http.{code}.quoted_refusal
+  protocol: http
+  codes: [500, 502]
+  priority: -71
+  patterns: ['(^50[02] |message\W{1,4})(bad request|not found|forbidden|unprocessable entity)($|["''\n])']
+  meaning: A gateway reports as its own fault that its upstream refused the request.
+  category: invalid_request
+  rejected: false
+  match: ['{"status": 502, "body": {"error": {"message": "Forbidden"}}}']
+  no_match: ['{"status": 502, "body": {"error": {"message": "Bad Gateway"}}}']
+
 # A 502, 503 or 504 comes from a proxy. A 500 is often a handler's check of its input, left uncaught.
 - id: http.{code}.bad_input
   protocol: http
@@ -336,11 +361,13 @@
     - '\bexpected\b.{1,40}\b(received|got)\b|\bat most \d'
     - '\binvalid (uuid|id|argument|character|format|syntax|date|url|name|key|type|value|length|literal|base64|utf)\b'
     - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
+    - '\b(does not|doesn.t) exist|already exists|\bnot (implemented|enabled|allowed)\b|\bexceeds (the )?(max|limit|allowed)'
+    - '\bunknown (method|filter|function|field|type|option)\b|\bmissing (tool|required|parameter|argument|field)\b'
   unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ', 'upstream']
   meaning: The server reports as its own fault a rule that the request breaks.
   category: invalid_request
   rejected: false
-  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}', '500 Key "messages" not found']
+  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}', '500 Key "messages" not found', '500 A bucket of that name already exists']
   no_match: ['500 Something broke; it should be resolved soon']
 
 - id: http.{code}.empty

@@ -107,6 +107,7 @@
     - 'no commits between'
     - '"sha\\?" wasn''t supplied'
     - 'required status checks?[^\n]{0,80}(expected|failing)'
+    - '(approve|request changes on) your own pull request'
   meaning: The branch, file or pull request is not in the state that the request needs.
   category: conflict
   rejected: true

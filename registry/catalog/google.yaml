@@ -43,7 +43,7 @@
   category: permission
 
 - id: google.disabled
-  patterns: ['has not been used in project', 'requires billing to be enabled']
+  patterns: ['enabled this API recently', 'has not been used in project', 'requires billing to be enabled']
   rank: strong
   meaning: The API or its billing is not turned on for the project.
   category: permission

@@ -92,3 +92,15 @@
   remedy: Read the tool's message, and change the call to suit it.
   match: ['{"isError": true, "content": [{"type": "text", "text": "The warehouse said no"}]}']
   no_match: ['isError: false']
+
+# The Language Server Protocol, and servers that copy it, use this code for "not started yet".
+- id: jsonrpc.{code}.not_ready
+  protocol: jsonrpc
+  codes: [-32002]
+  priority: -60
+  patterns: ['not (yet )?ready|still (starting|initiali[sz]ing)']
+  meaning: The server is still starting.
+  category: overloaded
+  base_delay_ms: 2000
+  match: ['MCP error -32002: the indexer is not ready']
+  no_match: ['MCP error -32002: Resource not found']

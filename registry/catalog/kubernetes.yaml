@@ -100,7 +100,7 @@
   no_match: ['condition met']
 
 - id: kubernetes.throttled
-  patterns: ['from server \(TooManyRequests\)', 'client rate limiter Wait', 'violate the pod''s disruption budget']
+  patterns: ['from server \(TooManyRequests\)', 'client rate limiter Wait', '(violate|evict)\b.{0,40}\bdisruption budget']
   meaning: The cluster or its client is holding requests back.
   category: rate_limit
   match: ['Cannot evict pod as it would violate the pod''s disruption budget.']

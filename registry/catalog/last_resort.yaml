@@ -28,7 +28,7 @@
 
 - id: words.gateway
   rank: generic
-  patterns: ['bad gateway', 'service (is )?unavailable', 'no healthy upstream', 'upstream (connect )?error', 'provider returned (an )?error', 'no server is (currently )?available']
+  patterns: ['bad gateway', 'service (is )?unavailable', 'no healthy upstream', 'upstream (connect )?error', 'no server is (currently )?available']
   meaning: The service, or one behind it, is not answering properly.
   category: server
   match: ['<title>Bad Gateway</title>']
@@ -38,7 +38,7 @@
   priority: -190
   patterns:
     - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
-    - 'retry[ _-]?after\W{1,4}\d'
+    - 'retry[ _-]?after\W{1,4}\d|稍后(重试|再试)'
     - 'wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
     - 'retry[ _-]?after[ _-]?(ms|seconds)\W{1,4}\d'
   unless: ['does not exist']
@@ -95,7 +95,7 @@
     - '\bexpected\b.{1,40}\b(received|got|found)\b|\bonly\b.{1,40}\b(allowed|supported|permitted)|cannot query field'
     - '\b(cannot|can.t|can not|may not)( both)? be \w+(ed|set)\b|\b(cannot|can.t) (have|contain|use|specify)\b'
     - '\bnot (enabled|configured|defined)\b|supported only|mutually exclusive|\b(missing|requires?)\b.{0,20}\b(parameter|argument|field|header)'
-    - '\bmust (provide|specify|supply|pass|set|use)\b|\wInvalidRequestError'
+    - '\bmust (provide|specify|supply|pass|set|use)\b|\wInvalidRequestError|\bat most \d'
     - 'maximum number of\b.{0,40}\breached'
     - 'exceeded (the )?max|outside the allowed|no signatures found'
   meaning: Something in the call is not acceptable.
@@ -150,6 +150,69 @@
   match: ['Internal Server Error']
   no_match: ['internal link is broken']
 
+# A relay's words for "the other side failed" wrap the cause, so any word about that comes first.
+- id: words.upstream_failed
+  priority: -228
+  patterns:
+    - 'provider returned (an )?error|\bbackend error|error dialing backend'
+    - '\b(upstream|origin|backend|provider)\b.{0,12}\b(request failed|service error|unreachable|unavailable|failure)'
+    - '\b(server|service|origin|backend) is (down|unreachable|offline)|\bresource unavailable'
+    - 'send request failed|response\.failed|request could not be satisfied|error\b.{0,20}\bour connection to'
+  meaning: A relay says that the service behind it failed, and not why.
+  category: server
+  match: ['Upstream request failed', 'Provider returned error', 'The origin is offline']
+  no_match: ['the branch has no upstream']
+
+- id: words.in_transition
+  priority: -222
+  patterns:
+    - '\b(is|are) (still |currently |now )?(starting|restarting|rebooting|shutting down|warming|resuming|rebalancing|recovering|draining|upgrading|loading|(\(re\)|re)?initiali[sz]ing)\b'
+    - '\b(server|service|node|cluster|instance|replica|backend|endpoint|model|index)\b.{0,8}\bnot (yet )?ready'
+    - 'leader election|not the leader|no leader\b|failover in progress|in recovery mode|not yet prepared node|NotWritablePrimary'
+  meaning: The service is starting, stopping or changing its leader, which soon passes.
+  category: overloaded
+  base_delay_ms: 2000
+  match: ['the broker is restarting', 'replica 2 not ready', 'this node is not the leader']
+  no_match: ['the invoice is not ready to be paid']
+
+- id: words.contended
+  priority: -198
+  patterns:
+    - '(failed to|unable to|could not|cannot|error) (acquir|obtain)\w* (the |a )?(\w+ )?(lock|lease|mutex)\b|lock acquisition'
+    - '(lock|lease) (is )?(already )?held by|resource (is )?busy|\bdeadlock(ed)?\b|^lock_timeout$|\.lock\W{1,3} file exists'
+  unless: ['permission denied|read-only|not exist|all goroutines']
+  meaning: Another caller holds a lock that this call needs.
+  category: conflict
+  action: RETRY
+  match: ['could not acquire the deploy lock', 'the lease is held by worker 4']
+  no_match: ['could not acquire the lock: permission denied']
+
+# These say less than any other words do, yet more than a code that only wraps them.
+- id: words.refused
+  priority: -260
+  patterns:
+    - '\b(incorrect|wrong|unrecogni[sz]ed|mismatch(ed)?) (\w+ )?(type|format|value|number|key|name|version|length)\b|\w mismatch\b'
+    - '(does not|doesn.t|do not|did not) match\b|\bno longer (valid|available|supported)|\bnot (specified|provided|verified|set|active|valid)\b'
+    - '\b(is|are|been) (disabled|empty|incorrect|deprecated|immutable)\b|\bread-only\b|outside\b.{0,10}\ballowed'
+    - '(unable to|failed to|could not|cannot) parse\b|\bwithout (its |a |the )?required|\bmust (accept|appear|end|equal|exist)\b'
+    - '\b(missing|no) \w+ (selected|specified|provided|given|loaded|found)\b|(: |")(required|missing \w+)("|$)'
+    - 'precondition (check )?failed|\bviolat(es|ion of)\b|constraint (failed|fails|matching)|\bbut expected\b|\bat (most|least) \d'
+  unless: ['went wrong']
+  meaning: The call does not fit what the other end expects or holds.
+  category: invalid_request
+  rejected: false
+  match: ['the cursor is no longer valid', 'MCP error -32603: no project selected', 'wrong date format']
+  no_match: ['something is off']
+
+- id: words.limit_reached
+  priority: -262
+  patterns: ['\blimit (has been |was |is )?(reached|exceeded)|(reached|exceeded) (the|your) [\w ]{0,30}limit\b']
+  meaning: Some limit is reached, and the error does not say that it resets.
+  category: quota
+  rejected: false
+  match: ['seat limit reached']
+  no_match: ['the limit is 40']
+
 - id: words.deprecation_warning
   priority: -185
   patterns: ['^(\(node:\d+\) |\S+:\d+: |\[\w+\] |\w+: )*(Pending)?(Deprecation|Future|Experimental|Resource)Warning: ']
@@ -183,9 +246,9 @@
 - {id: code, protocol: vendor, rank: generic, category: overloaded, base_delay_ms: 2000, meaning: The service is overloaded or down for the moment.,
    codes: [SERVICE_UNAVAILABLE, service_unavailable_error, unavailable_error, temporarily_unavailable]}
 - {id: code, protocol: vendor, rank: generic, category: server, meaning: The service reports a fault of its own.,
-   codes: [server_error, INTERNAL_SERVER_ERROR, BAD_GATEWAY, BadGatewayError]}
+   codes: [server_error, BAD_GATEWAY, BadGatewayError]}
 - {id: code, protocol: vendor, priority: -230, category: server, meaning: The service or one behind it reports a fault.,
-   codes: [INTERNAL_ERROR, UPSTREAM_ERROR, PROVIDER_ERROR, api_error]}
+   codes: [INTERNAL_ERROR, INTERNAL_SERVER_ERROR, UPSTREAM_ERROR, PROVIDER_ERROR, api_error]}
 - {id: code, protocol: vendor, priority: -230, category: network, meaning: The connection to the service failed.,
    codes: [CONNECTION_ERROR, NETWORK_ERROR, APIConnectionError]}
 - {id: code, protocol: vendor, rank: generic, category: auth, meaning: The credentials were not accepted.,

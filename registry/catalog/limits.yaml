@@ -63,6 +63,7 @@
     - '(trial|subscription) (has |is )?(expired|ended|inactive)'
     - '余额不足|额度不足|额度已用尽|欠费|请充值'
     - 'insufficient_\w{0,10}(credits|balance|funds_for)'
+    - 'hard billing|no resource pack|credits exceeded'
   unless: ['(retry|time|error|disruption|thinking|token|memory) budget']
   meaning: The account is out of credit, over its budget or not set up for billing.
   category: quota
@@ -86,12 +87,15 @@
     - 'limit.*\b(calls|requests|tokens|messages|credits) ?(/|a|each|every) ?(day|week|month)\b'
     - 'hit your (\w+ )?limit\b.{0,10}\bresets'
     - '\bper (86400 ?s|1 (day|week|month))|(limit|quota)\b.{0,40}\b24 hours'
+    - '(daily|weekly|monthly)_(\w{1,12}_)?(limit|quota|cap)_(exceeded|reached|exhausted)|monthly_request_count'
+    - 'usage limit\b.{0,80}\btry again at \d'
   meaning: A limit per day, week or month is used up, and will not reset soon.
   category: quota
   match:
     - '429 Quota exceeded for RequestsPerDayPerProject. Please retry in 9s.'
     - '{"status": 429, "body": "You have hit your monthly request limit"}'
     - 'ThrottlingException: Too many tokens per day'
+    - '429 weekly_spend_limit_reached'
   no_match: ['Quota exceeded for RequestsPerMinutePerProject', 'headers.x-ratelimit-daily-limit: 250000']
 
 - id: limit.short_window_quota
@@ -100,6 +104,7 @@
     - '(?s)quota.*(per[ _-]?(min|sec|100 ?sec)|\b(RPM|TPM|QPS|QPM)\b|concurren|requests_per_base_model)'
     - '(per[ _-]?(min|sec)|\b(RPM|TPM|QPS|QPM)\b|concurren).*quota'
     - '(?s)(quota|usage limit|exhausted your capacity).*((retry|again|resets?) (in|after) (\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b|\d\d? ?m(in|\d|\b))|retry_?delay)'
+    - 'quota\b.{0,30}\bthis (minute|second)|RateQuota'
   unless: ['insufficient_quota']
   meaning: The error speaks of a quota, but one that refills within minutes.
   category: rate_limit
@@ -111,7 +116,7 @@
 
 - id: limit.usage
   patterns:
-    - 'exceeded your current quota'
+    - 'exceeded\b.{0,10}\bcurrent quota'
     - '(reached|hit|exceeded|over)\b.{0,40}\busage (limit|cap)'
     - 'usage (limit|cap)s?\b.{0,20}\b(reached|exceeded|hit)'
     - '\b(plan|tier|trial)\b.{0,15}\b(limit|quota|allowance)\b.{0,15}\b(reached|exceeded|exhausted)'
@@ -121,6 +126,8 @@
     - 'exhausted your (\w+ )?(capacity|quota|allowance)'
     - 'usage limit\b.{0,12}\bresets'
     - 'quota\b.{0,25}\b(plan and )?billing\b'
+    - '(Account|Plan|Free|User)(Quota|Usage)(Limit|Exceeded|Exhausted)|UsageCapExceeded'
+    - 'plan\b.{0,20}\bnot (yet )?include'
   unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit']
   meaning: The allowance of the account or plan is used up.
   category: quota
@@ -132,11 +139,30 @@
   codes: [429]
   priority: -28
   patterns: ['\b(billing|balance|credits?|subscription|trial|allowance|funds|expired|spend|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b']
-  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)', 'headers\.[\w-]*(credit|subscription|trial|spend)']
+  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', 'too many requests\b.{0,30}\bupgrade', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)', 'headers\.[\w-]*(credit|subscription|trial|spend)']
   meaning: The reply is about the account's money or plan and names no wait, so it is not a throttle.
   category: quota
   match: ['429 This model is for paid plans; check your billing', '429 Your subscription does not include this model']
   no_match: ['429 Rate limit reached. Add a payment method to raise it.']
+
+# SDKs name their exception after the status, so it says no more than a 429 does.
+- id: limit.spent_behind_throttle
+  priority: -33
+  patterns: ['rate_?limit_?error\b.{0,80}\b(quota\b.{0,8}\b(exhausted|used up|depleted)|exceeded\b.{0,10}\bquota|(account|credit) balance)']
+  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate limit', 'check quota', 'try again|retry|concurren']
+  meaning: The error is named for a throttle, but tells of a spent allowance and names no wait.
+  category: quota
+  match: ['RateLimitError: the team''s quota is used up']
+  no_match: ['RateLimitError: exceeded the quota, try again shortly']
+
+- id: limit.in_flight
+  priority: -11
+  patterns: ['in[ -]flight requests?\b.{0,80}\b(retry|settle|complete|finish)']
+  meaning: Calls that are still running hold the allowance, and will give it back.
+  category: rate_limit
+  base_delay_ms: 5000
+  match: ['402 Your in-flight requests hold the remaining credit; retry when they finish']
+  no_match: ['3 in-flight requests were dropped']
 
 - id: limit.quota
   rank: plain
@@ -166,10 +192,12 @@
     - '(limit|exceeded)\b.{0,30}\bper (minute|second)|exceeded (your |the )?rate-limit|temporarily (blocked|limiting)|too much concurrency'
     - 'resource (has been |is )?exhausted'
     - '请求过于频繁|速率限制|并发数过高'
+    - 'RateLimitExceeded|\bTooManyRequests\b|secondly[ _](limit|rolling)|too many times in a short'
+    - '(application|user) request limit reached|wait a few (minutes|seconds) before'
   unless: ['resource exhausted: OOM', 'larger than max', 'too many [\w ]{1,20} in (one |a |the )?batch']
   meaning: Calls are being sent faster than the service allows.
   category: rate_limit
-  match: ['403 API rate limit exceeded for this installation', 'Request was throttled', 'Too many tokens, please wait']
+  match: ['403 API rate limit exceeded for this installation', 'Request was throttled', 'Too many tokens, please wait', '400 TooManyRequests']
   no_match: ['throttled: false', 'headers.x-ratelimit-remaining: 4999', 'see https://example.com/docs/rate-limits']
 
 - id: limit.context_length
@@ -188,6 +216,7 @@
     - 'context (overflow|size has been exceeded)'
     - 'must have less than \d+ tokens'
     - '上下文长度|超过最大长度'
+    - 'physical batch size|range of input length'
   unless: ['per[ _-]?min', 'rate limit', '\bTPM\b', 'throttl', 'please wait']
   meaning: The input and the output asked for do not fit in the model's context window.
   category: context_length

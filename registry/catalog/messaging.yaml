@@ -192,7 +192,7 @@
     - '(FLOOD|SLOWMODE)_(PREMIUM_)?WAIT'
     - 'FloodWait'
     - 'flood control exceeded'
-    - 'a wait of \d+ seconds is required'
+    - 'a wait of \d+ seconds'
   rank: strong
   meaning: Telegram is throttling the caller.
   category: rate_limit

@@ -198,7 +198,7 @@
     ModelStreamErrorException: The model failed while it streamed its answer.
 - id: bedrock.inference_profile
   rank: strong
-  patterns: ['on-demand throughput.{0,10}(isn.t|not) supported', 'ARN of an inference profile']
+  patterns: ['on-demand throughput.{0,10}(isn.t|not) supported', '(ARN of an|request with\b.{0,30}) inference profile']
   meaning: This model can only be called through an inference profile.
   category: invalid_request
   remedy: Name an inference profile that contains the model.
@@ -263,7 +263,7 @@
 # Ollama, vLLM and llama.cpp answer 500 to much that will never change.
 - id: local_model.too_big
   patterns:
-    - 'requires more (system |gpu )?memory'
+    - 'requires more (system |gpu )?memory|more (system|gpu) memory\b.{0,20}\bthan'
     - 'model (request )?(is )?too large for'
     - '(unable|failed) to allocate \w* ?buffer|cudaMalloc failed|CUDA (error: )?out of memory'
   meaning: The model, or this input to it, does not fit in the server's memory.

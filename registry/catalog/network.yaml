@@ -117,7 +117,7 @@
     - 'chunked transfer encoding, state'
     - 'error (reading|decoding) (a |response )body'
     - 'RemoteProtocolError'
-  unless: ['EOF while (looking|parsing|scanning)', 'EOF when reading a line', 'syntax error']
+  unless: ['EOF while (looking|parsing|scanning)', 'EOF when reading a line', 'syntax error', 'before completion: (invalid|unsupported|unknown parameter|missing)']
   priority: -52
   meaning: The connection ended before the whole reply had arrived.
   category: network

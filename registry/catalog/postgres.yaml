@@ -210,7 +210,7 @@
   no_match: ['invalid page number']
 
 - id: postgres.wraparound
-  patterns: ['avoid wraparound data loss']
+  patterns: ['avoid wraparound']
   rank: decisive
   meaning: The database has stopped taking writes, to keep its transaction ids from wrapping around.
   category: server

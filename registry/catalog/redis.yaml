@@ -1,7 +1,7 @@
 # Redis and Valkey. Some clients drop the word in capitals that starts a reply.
 
 - id: redis.loading
-  patterns: ['loading the dataset', 'BusyLoadingError']
+  patterns: ['loading the dataset', 'dataset in memory', 'Redis is loading', 'BusyLoadingError']
   meaning: Redis is still loading its data.
   category: overloaded
   rejected: true

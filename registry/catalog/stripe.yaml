@@ -80,7 +80,7 @@
   remedy: Send the first request's parameters again, or use a new key for a new request.
 
 - id: stripe.key_reused
-  patterns: ['keys for idempotent requests', 'idempotent requests can only']
+  patterns: ['keys for idempotent requests', 'idempotent requests\b.{0,30}\b(can only|same parameters)']
   priority: -25
   meaning: The idempotency key was already used with other parameters.
   category: invalid_request
@@ -102,7 +102,7 @@
   remedy: Check the id, and that the key is for the same account and mode.
 
 - id: stripe.no_such_object
-  patterns: ['no such (customer|charge|price|plan|product|coupon|invoice|subscription|token|payment_?(intent|method)|setup_?intent|checkout)']
+  patterns: ['similar object exists in', 'no such (customer|charge|price|plan|product|coupon|invoice|subscription|token|payment_?(intent|method)|setup_?intent|checkout)']
   meaning: Stripe has no such object in this account and mode.
   category: not_found
   remedy: Check the id, and that the key is for the same account and mode.
