@@ -81,6 +81,7 @@ var (
 	fieldUnits = map[string]time.Duration{
 		"retryafter": time.Second, "retryafterseconds": time.Second, "retryaftersec": time.Second, "retryaftersecs": time.Second,
 		"retryafterinseconds": time.Second, "resetsinseconds": time.Second, "resetinseconds": time.Second, "estimatedtime": time.Second,
+		"resetseconds": time.Second, "retryinseconds": time.Second, "retryinms": time.Millisecond,
 		"retryafterms": time.Millisecond, "retryaftermillis": time.Millisecond, "retryaftermilliseconds": time.Millisecond,
 		"retryafterinms": time.Millisecond, "retrydelayms": time.Millisecond, "retrydelay": 0, "quotaresetdelay": 0,
 	}

@@ -26,6 +26,16 @@ func (h *hints) readPhrase(w *word) {
 		if !brokenThings[w.prev] && !brokenThings[w.prev2] {
 			h.readWaitAfter(w.rest, false, "in", "after", "at")
 		}
+	case "retrying": // A client's own backoff is no hint, but right after a throttle it repeats the server's.
+		if w.prev == "limited" || w.prev == "429" {
+			h.readWaitAfter(w.rest, false, "in")
+		}
+	case "retryafter":
+		if strings.HasPrefix(w.rest, " ") {
+			h.readWaitAfter(" after"+w.rest[:min(len(w.rest), maxValueBytes)], true, "after")
+		}
+	case "limited", "throttled":
+		h.readWaitAfter(w.rest, false, "for")
 	case "available", "unblocked":
 		h.readWaitAfter(w.rest, false, "in")
 	case "wait", "backoff", "cooldown":

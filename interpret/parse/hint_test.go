@@ -84,6 +84,9 @@ func TestPhrases(t *testing.T) {
 		"Expected available in 58 seconds.": 58 * s, "Retry after 2026-01-05T10:15:00.000Z (sending)": 900 * s, "retry after 00:01:30": 90 * s,
 		"Limit resets at: 2026-01-05 10:00:40 UTC": 40 * s, `no\nTry again in 3s`: 3 * s,
 
+		"You are rate limited. Retrying in 2.50 seconds.": 2500 * time.Millisecond, "got 429. Retrying in 4s": 4 * s,
+		"rate limited for 30 seconds": 30 * s, "limited for 3 users": noHint, "slow down, retry-after 12": 12 * s, `{"reset_seconds": 7}`: 7 * s,
+
 		"retry ... in 9 seconds": 9 * s, "try again ... 9s": 9 * s, "retry ... 4096 tokens": noHint, "backing off for 9s": 9 * s,
 		"do not retry. In 9 seconds it failed": noHint,
 		"gave up after 30 seconds":             noHint, "retry failed after 30 seconds": noHint, "connection reset after 30s": noHint,
