@@ -16,9 +16,9 @@
 - id: aws.throttle
   patterns:
     - '\brate exceeded'
-    - 'reduce your request rate'
+    - 'reduce\b.{1,6}\brequest rate'
     - 'provisioned throughput[^\n]{0,40}exceeded'
-    - 'throughput exceeds the current capacity'
+    - 'throughput exceeds\b.{0,20}\bcapacity'
     - 'retry quota exceeded'
     - 'failed to get rate limit token'
     - 'ClientLimitExceeded'
@@ -61,7 +61,7 @@
 - id: aws.in_progress
   patterns:
     - 'update\b.{0,5}\bin progress'
-    - 'currently in the following state: \W?(Pending|\[)'
+    - 'following state: \W?(Pending|\[)'
     - 'conflicting conditional operation'
     - '_IN_PROGRESS state and can ?not be updated'
     - 'table is being (created|updated|deleted)'
@@ -123,7 +123,7 @@
   category: network
 
 - id: aws.endpoint_unreachable
-  patterns: ['could not connect to the endpoint URL']
+  patterns: ['not connect\b.{1,9}\bendpoint URL']
   priority: -55
   meaning: The caller could not connect to the AWS endpoint.
   category: network

@@ -11,7 +11,7 @@
   patterns:
     - 'error code:? (100[5-9]|101[02]|1020)\b'
     - 'cloudflare[\s\S]{0,400}error (100[5-9]|101[02]|1020)\b'
-    - 'you have been blocked'
+    - 'you have been blocked|banned\b.{1,6}\baccess based'
     - 'attention required! \| cloudflare'
     - 'used cloudflare to restrict access'
   unless: ['\b1015\b', 'rate limited']

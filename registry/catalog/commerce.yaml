@@ -87,7 +87,7 @@
   rejected: true
 
 - id: salesforce.row_locked
-  patterns: ['unable to obtain exclusive access']
+  patterns: ['obtain exclusive access']
   rank: strong
   meaning: Another transaction has the record locked.
   category: conflict

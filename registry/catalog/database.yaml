@@ -37,7 +37,7 @@
 
 - id: database.server_not_found
   patterns:
-    - 'could not translate host name'
+    - 'translate host name'
     - 'could not connect to server:'
     - 'is the server running (on|locally)'
     - 'accepting TCP/IP connections'
@@ -130,6 +130,7 @@
     - 'SequelizeAccessDeniedError'
     - 'Invalid(Password|AuthorizationSpecification)(Error)?\b'
     - '\bbad auth\b'
+    - 'no PostgreSQL user name'
   rank: decisive
   meaning: The database rejected the login.
   category: auth
@@ -144,7 +145,7 @@
 - id: database.pool_exhausted
   patterns:
     - 'QueuePool limit'
-    - 'timed out fetching a new connection'
+    - 'timed out fetching\b.{1,12}\bconnection'
     - 'connection is not available'
     - 'Knex(TimeoutError|: Timeout acquiring)'
     - 'timeout acquiring a connection'
@@ -153,7 +154,7 @@
     - 'timeout exceeded when trying to connect'
     - 'could not obtain a (database )?connection'
     - 'obtaining a connection from the pool'
-    - 'max pool size was reached'
+    - 'max pool size\b.{1,6}\breached'
     - 'pool (has been |is |was )?exhausted'
     - 'pool timed out'
     - 'couldn''t get a connection after'

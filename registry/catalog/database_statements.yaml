@@ -40,12 +40,12 @@
     - 'column \S+ cannot be null'
     - 'doesn''t have a default value'
     - 'data too long for column'
-    - 'data would be truncated'
+    - 'would be truncated'
     - 'data truncated for column'
     - 'out of range value for column'
     - 'incorrect \w+ value:'
     - 'conversion failed when converting'
-    - 'arithmetic overflow error'
+    - 'arithmetic overflow|(add or update a child|delete or update a parent) row'
   priority: -35
   meaning: The data breaks one of the table's constraints.
   category: invalid_request

@@ -14,7 +14,7 @@
 
 - id: docker.daemon_down
   patterns:
-    - 'cannot connect to the docker daemon'
+    - 'cannot connect\b.{1,9}\bdocker daemon'
     - 'is the docker daemon running'
     - 'docker daemon is not running'
     - 'failed to connect to the docker API'

@@ -136,10 +136,10 @@
     - 'queue (is )?full|maximum pending requests|no slots? available|load shedding'
     - '(under(going)?|down for|due to|scheduled) maintenance'
     - '负载已饱和|服务器繁忙|系统繁忙'
-    - '\b(model|servers?|service)\b.{0,6}\bcapacity\b'
+    - '\b(model|servers?|service)\b.{0,6}\b(capacity|busy)\b'
     - 'too many (open |concurrent )?connections'
     - '\bno (available (\w+ )?accounts|accounts available)|\b(are|is) cooling down|capacity_exceeded|无可用账号'
-  unless: ['only allows', 'overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
+  unless: ['down or overloaded', 'only allows', 'overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
@@ -179,7 +179,7 @@
 - id: general.stream_cut
   priority: -65
   patterns:
-    - 'stream (was |has )?(disconnected|closed|ended|interrupted|terminated)\b.{0,15}\b(before|without|unexpectedly|prematurely|early)'
+    - 'stream\b.{1,5}\b(disconnected|closed|ended|interrupted|terminated)\b.{0,15}\b(before|without|unexpectedly|prematurely|early)'
     - 'response ended prematurely|ended without sending any chunks'
     - 'network connection (was )?lost'
     - '(^|error: )terminated\.?($|[\n"])'
@@ -273,6 +273,8 @@
     - '(response|output|reply)\b.{0,30}\b(was empty|is empty|(did|does) not (match|conform to|contain)|failed (schema )?validation)'
     - '\bno (choices|candidates|completion|content) (were |was )?(in|returned|found)'
     - 'parse error: (expected|invalid)|malformed HTTP'
+    - 'not return structured content'
+    - 'contained no choices|not provide any assistant messages'
   meaning: The reply arrived but is empty, cut short or not in the promised form.
   category: malformed_output
   match:
@@ -360,7 +362,7 @@
     - '\b(is|are) (required|not (a )?valid)\b|\bunsupported\b|not supported'
     - '\bexpected\b.{1,40}\b(received|got)\b|\bat most \d'
     - '\binvalid (uuid|id|argument|character|format|syntax|date|url|name|key|type|value|length|literal|base64|utf)\b'
-    - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
+    - '\b(record|row|key|entity|document|user|item|object|binary|executable|template)\b[^\n:]{0,30}\bnot found'
     - '\b(does not|doesn.t) exist|already exists|\bnot (implemented|enabled|allowed)\b|\bexceeds (the )?(max|limit|allowed)'
     - '\bunknown (method|filter|function|field|type|option)\b|\bmissing (tool|required|parameter|argument|field)\b'
   unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ', 'upstream']

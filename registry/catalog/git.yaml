@@ -19,7 +19,7 @@
     - '\bGH0(06|07|13)\b'
     - 'permission to \S+ denied'
     - 'not allowed to (force )?push'
-    - 'refusing to allow an?'
+    - 'refusing to allow'
     - 'write access to repository not granted'
     - 'repository rule violations'
   rank: strong

@@ -29,7 +29,7 @@
   no_match: ['API rate limit remaining: 4000']
 
 - id: github.bad_credentials
-  patterns: ['bad ?credentials', 'JSON web token could not be decoded', 'claim \(''(exp|iat)''\)', 'gh auth login']
+  patterns: ['bad ?credentials', 'JSON web token could not be decoded', '(expiration time|issued at)\W{1,3}claim|claim \(''(exp|iat)''\)', 'gh auth login']
   meaning: The service did not accept the credentials.
   category: auth
   match: ['A JSON web token could not be decoded']
@@ -56,14 +56,14 @@
   no_match: ['the resource is accessible']
 
 - id: github.not_found
-  patterns: ['could not resolve to (a|an) \w', 'no commit found for', 'git repository is empty']
+  patterns: ['could not resolve to (a|an) \w', 'could not resolve\b.{1,8}\b(repository|pullrequest|issue)\b', 'no commit found for', 'git repository is empty']
   meaning: GitHub has no such object, or hides it from this token.
   category: not_found
   match: ['Could not resolve to a PullRequest with the number of 9000.']
   no_match: ['could not resolve host']
 
 - id: github.query_failed
-  patterns: ['went wrong.{0,10}executing your query', 'couldn''t respond to your request in time']
+  patterns: ['went wrong.{0,10}executing your query', 'couldn''t respond\b.{1,20}\bin time']
   meaning: GitHub failed while running the query, often by running out of time.
   category: server
   match: ['Something went wrong while executing your query.']

@@ -173,6 +173,7 @@
     - 'looked like an HTTP/1\.1 header'
     - 'missing selected ALPN'
     - 'no transport security set'
+    - 'invalid settings id|HTTP/2 connection could not be established|HTTP_1_1_REQUIRED|protocol downgraded'
   rank: strong
   meaning: The address does not speak gRPC, or expects TLS where the caller uses none.
   category: network
@@ -215,6 +216,7 @@
     - '\binvalid (uuid|id|argument|format|syntax|date|url|name|type|value|length|literal)\b'
     - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
     - '\b(is|are) required\b|\bmust (not )?be\b|\bunsupported\b'
+    - 'outside the (valid|allowed) range|\bnot supported|already exists|\bdoes not exist'
   priority: -45
   meaning: The server failed on something in the request, and will again.
   category: invalid_request

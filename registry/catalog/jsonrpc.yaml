@@ -42,9 +42,22 @@
   rank: wrapper
   category: server
   codes:
-    -32603: The server hit an internal error.
     -32000: The server failed, or the connection to it closed.
+- {id: jsonrpc, protocol: jsonrpc, priority: -308, category: server, codes: {-32603: The server hit an internal error.}}
 - {id: jsonrpc, protocol: jsonrpc, priority: -310, category: unknown, codes: {'*': The server answered with an error code of its own.}}
+
+# MCP's SDKs put this code on whatever a tool throws. A sentence in which no entry finds a passing fault is the tool's own refusal.
+- id: mcp.{code}.tool_threw
+  protocol: jsonrpc
+  codes: [-32603]
+  priority: -305
+  patterns: ['(-32603|message)\W{1,4}([a-z]\S* ){2}[a-z]']
+  unless: ['(unknown|unexpected|internal)( \S+)? error']
+  meaning: The tool failed with a message of its own, and will most likely fail the same way again.
+  category: server
+  action: FALLBACK
+  match: ['MCP error -32603: That shelf belongs to another library']
+  no_match: ['MCP error -32603: Drawing failed: Unknown error', '{"jsonrpc": "2.0", "error": {"code": -32603}}']
 
 - id: mcp.{code}.aborted
   protocol: jsonrpc

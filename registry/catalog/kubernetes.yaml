@@ -66,7 +66,7 @@
 
 - id: kubernetes.unavailable
   patterns:
-    - 'currently unable to handle the request'
+    - 'unable to handle\b.{1,5}\brequest'
     - 'from server \((ServiceUnavailable|ServerTimeout)\)'
     - 'etcdserver: (leader changed|no leader|request timed out|too many requests)'
     - 'apiserver is shutting down'
@@ -121,7 +121,7 @@
 - id: kubernetes.not_found
   patterns:
     - 'from server \(NotFound\)'
-    - 'doesn''t have a resource type'
+    - 'doesn''t\b.{1,9}\bresource type'
     - 'no matches for kind'
     - 'could not find the requested resource'
   meaning: The cluster has no such object or kind of object.

@@ -3,7 +3,9 @@
 
 - id: words.unauthorized
   rank: generic
-  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error', '(log|sign) ?in again', 'session (has )?expired', '\b(key|token)\b.{0,12}\b(revoked|expired)']
+  patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error',
+             '(^|: )(expired|bad|revoked) token\b', '\btoken\b.{0,12}\binvalidated', '\bre-?authenticate\b', '\bauth failed', 'run /login', 'access key\b.{0,12}\b(disabled|inactive)',
+             '(log|sign) ?in again', 'session (has )?expired', '\b(key|token)\b.{0,12}\b(revoked|expired)']
   unless: ['unauthori[sz]ed (to|operation|action|access)']
   meaning: The credentials were not accepted.
   category: auth
@@ -12,7 +14,7 @@
 
 - id: words.forbidden
   priority: -110
-  patterns: ['\bforbidden\b', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)', '\blacks? the required|access is disabled|banned your access|not (yet )?available\b.{0,20}\b(subscription|plan|tier)']
+  patterns: ['\bforbidden\b', 'delegation denied|\blacks\b.{1,6}\brequired', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)', '\blacks? the required|access is disabled|banned your access|not (yet )?available\b.{0,20}\b(subscription|plan|tier)']
   meaning: The caller is not allowed to do this.
   category: permission
   match: ['Forbidden']
@@ -25,6 +27,14 @@
   category: quota
   match: ['Payment Required']
   no_match: ['the payment field is required']
+
+- id: words.content_blocked
+  priority: -205
+  patterns: ['\b(content|prompt)\b.{0,8}\bblocked\b', 'usage polic(y|ies)']
+  meaning: The provider's content rules seem to have blocked the request.
+  category: content_policy
+  match: ['Prompt blocked']
+  no_match: ['the port is blocked']
 
 - id: words.gateway
   rank: generic
@@ -39,7 +49,7 @@
   patterns:
     - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
     - 'retry[ _-]?after\W{1,4}\d|稍后(重试|再试)'
-    - 'wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
+    - '\bwait \d+ (seconds?|minutes?)|wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
     - 'retry[ _-]?after[ _-]?(ms|seconds)\W{1,4}\d'
   unless: ['does not exist']
   meaning: The service asks for the call again later.
@@ -74,7 +84,7 @@
 
 - id: words.not_found
   rank: vague
-  patterns: ['\bnot found\b', '(does not|doesn.t|is not|no longer) exists?\b', '\bno such\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
+  patterns: ['\bnot found\b', '(does not|doesn.t|is not|no longer) exists?\b', '\bno such\b', '\bno (\w+ ){1,2}found for\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
              '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation', '^no_(service|team)$']
   meaning: Something that the call names does not exist.
   category: not_found
@@ -127,7 +137,7 @@
 
 - id: words.disconnected
   priority: -218
-  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b', '\blost connection\b']
+  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b', '\bdisconnected\b', '\blost connection\b']
   meaning: The connection to the service is gone.
   category: network
   match: ['Not connected']
@@ -154,6 +164,8 @@
 - id: words.upstream_failed
   priority: -228
   patterns:
+    - 'down or overloaded|gateway error|no workers (running|available)|\bupstream\b.{1,6}\breset|connection termination'
+    - 'unable to process your request|experiencing\b.{1,15}\b(errors|issues|problems)|error in response stream'
     - 'provider returned (an )?error|\bbackend error|error dialing backend'
     - '\b(upstream|origin|backend|provider)\b.{0,12}\b(request failed|service error|unreachable|unavailable|failure)'
     - '\b(server|service|origin|backend) is (down|unreachable|offline)|\bresource unavailable'
@@ -168,7 +180,7 @@
   patterns:
     - '\b(is|are) (still |currently |now )?(starting|restarting|rebooting|shutting down|warming|resuming|rebalancing|recovering|draining|upgrading|loading|(\(re\)|re)?initiali[sz]ing)\b'
     - '\b(server|service|node|cluster|instance|replica|backend|endpoint|model|index)\b.{0,8}\bnot (yet )?ready'
-    - 'leader election|not the leader|no leader\b|failover in progress|in recovery mode|not yet prepared node|NotWritablePrimary'
+    - 'cold start|scaled to zero|leader election|not the leader|no leader\b|failover in progress|recovery mode|not yet prepared node|NotWritablePrimary'
   meaning: The service is starting, stopping or changing its leader, which soon passes.
   category: overloaded
   base_delay_ms: 2000
@@ -191,8 +203,9 @@
 - id: words.refused
   priority: -260
   patterns:
-    - '\b(incorrect|wrong|unrecogni[sz]ed|mismatch(ed)?) (\w+ )?(type|format|value|number|key|name|version|length)\b|\w mismatch\b'
+    - '\b(incorrect|wrong|unrecogni[sz]ed|mismatch(ed)?) (\w+ )?(type|format|value|number|key|name|version|length)\b|type mismatch\b'
     - '(does not|doesn.t|do not|did not) match\b|\bno longer (valid|available|supported)|\bnot (specified|provided|verified|set|active|valid)\b'
+    - '\bunrecogni[sz]ed (request|url)|illegal_argument|\bblocked (operator|command|path|domain)|\btool \S+ disabled|\bnot in an? \w+ state|has a status of|\bonly\b.{1,40}\bcan be\b'
     - '\b(is|are|been) (disabled|empty|incorrect|deprecated|immutable)\b|\bread-only\b|outside\b.{0,10}\ballowed'
     - '(unable to|failed to|could not|cannot) parse\b|\bwithout (its |a |the )?required|\bmust (accept|appear|end|equal|exist)\b'
     - '\b(missing|no) \w+ (selected|specified|provided|given|loaded|found)\b|(: |")(required|missing \w+)("|$)'
@@ -230,6 +243,18 @@
   rejected: false
   match: ['{"ok": false, "error": "canvas_frozen"}']
   no_match: ['{"hook": false}']
+
+# Clients print these only for an answer in which the service said no.
+- id: words.client_refusal
+  priority: -346
+  patterns:
+    - 'ReplyError: ERR\b|redis\.exceptions\.(Response|Data)Error|DiscordAPIError\[\d|unable to (create|update|fetch|delete) record'
+    - 'Salesforce(MalformedRequest|RefusedRequest)|GraphqlQueryError|^GraphQL: |error from server[: ]|error response from daemon'
+    - '(?-i)\b(P?SQL|Sql)Exception\b|pymysql\.err\.|PrismaClientKnownRequestError|QueryFailedError|ActiveRecord::RecordInvalid'
+  meaning: The service answered with a refusal that no entry describes.
+  category: unknown
+  match: ['DiscordAPIError[30099]: Not today', 'Error response from daemon: that volume is special']
+  no_match: ['the server sent an error']
 
 - id: words.warning
   priority: -350

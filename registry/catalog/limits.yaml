@@ -33,7 +33,7 @@
 - id: limit.zero
   priority: -6
   patterns:
-    - '(quota|rate limit).*\blimit:? 0(\.?\s|\.?$|[,\\"''])'
+    - '(quota|rate limit|^429).*\blimit:? 0(\.?\s|\.?$|[,\\"''])'
     - 'quota_?(limit_)?value\W{1,8}0\b'
     - '(no|have a|without) free (quota )?tier|free quota tier'
   meaning: The plan allows none of this at all, so there is no window to wait for.
@@ -89,6 +89,8 @@
     - '\bper (86400 ?s|1 (day|week|month))|(limit|quota)\b.{0,40}\b24 hours'
     - '(daily|weekly|monthly)_(\w{1,12}_)?(limit|quota|cap)_(exceeded|reached|exhausted)|monthly_request_count'
     - 'usage limit\b.{0,80}\btry again at \d'
+    - 'max(imum)? number of daily\b'
+    - '(^429|throttling).{0,80}(per ?day\b|\((TPD|RPD)\): limit)'
   meaning: A limit per day, week or month is used up, and will not reset soon.
   category: quota
   match:
@@ -138,8 +140,9 @@
   protocol: http
   codes: [429]
   priority: -28
-  patterns: ['\b(billing|balance|credits?|subscription|trial|allowance|funds|expired|spend|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b']
-  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', 'too many requests\b.{0,30}\bupgrade', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)', 'headers\.[\w-]*(credit|subscription|trial|spend)']
+  patterns: ['\b(billing|balance|credits?|subscription|trial|allowance|funds|expired|spend|prepay\w*|paid (plan|tier|account)|usage limits?|current quota|free quota|payment)\b',
+             '\b(top[ -]up|recharge|arrears|out of tokens|extra usage|daily|monthly|weekly|upgrade to)\b']
+  unless: ['per[ _-]?(min|sec)|/ ?min', 'rate[ -]limit', 'too many requests\b.{0,30}\bupgrade', '\btoo (fast|quickly|often)|slow down|concurren|temporar', 'try again|retry', 'headers\.[\w-]*(credits|balance|billing)', 'headers\.[\w-]*(credit|subscription|trial|spend|daily|monthly|weekly)', '[\w-](daily|monthly|weekly)|(daily|monthly|weekly)[_-]']
   meaning: The reply is about the account's money or plan and names no wait, so it is not a throttle.
   category: quota
   match: ['429 This model is for paid plans; check your billing', '429 Your subscription does not include this model']
@@ -181,7 +184,7 @@
   patterns:
     - 'rate limit'
     - '(^|[\s"''(\[])rate[_-]?limit($|ed|ing|s? (has been|was|exceed|reach|hit|error))'
-    - 'too many\b.{0,15}\b(requests|calls)\b'
+    - 'too many\b.{0,15}\b(requests|calls)\b|too many concurrent|\bconcurrency\b.{1,12}\b(exceeded|reached)'
     - '\bthrottl(ed|ing)\b($|[^:="'']|[:="'']+ ?($|[^f :="'']))'
     - '(^|[^.])\bslow down\b'
     - '\brate (exceeded|is (too )?(large|high)|increased too)'

@@ -123,7 +123,7 @@
     request_too_large: The request has more bytes than the API accepts.
 - id: anthropic.plan_feature
   rank: strong
-  patterns: ['extra usage is required', 'not (yet )?available (for|on|with) (this|your) (subscription|plan|tier)', 'only authorized for use with']
+  patterns: ['extra usage\b.{1,6}\brequired', 'not (yet )?available (for|on|with) (this|your) (subscription|plan|tier)', 'only authorized\b.{1,5}\buse with']
   meaning: The plan or credential does not cover this feature.
   category: permission
   match: ['429 {"type":"rate_limit_error","message":"Extra usage is required for long context requests."}']
@@ -252,7 +252,7 @@
     - 'model\b.{0,80}\b((has been|was|is) (decommissioned|deprecated|retired|removed|shut down)|no longer (available|supported))'
     - 'model\b.{0,40}\bend of (its )?life'
     - 'LLM provider not provided'
-    - 'no available channel for model'
+    - 'no available channel\b.{1,5}\bmodel'
   unless: ['invalid model (output|response)']
   meaning: The model does not exist here, has been retired, or is hidden from this account.
   category: not_found

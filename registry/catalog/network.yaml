@@ -6,7 +6,7 @@
   patterns:
     - 'connection[ _]?refused'
     - 'actively refused'
-    - 'connection to the server \S+ .{0,10}was refused'
+    - 'connection\b.{1,9}\bserver \S+ .{0,10}was refused'
     - 'connect call failed'
     - '\bConnectException\b'
   rank: plain

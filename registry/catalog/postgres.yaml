@@ -23,7 +23,7 @@
   no_match: ['could not serialize the object to JSON']
 
 - id: postgres.deadlock
-  patterns: ['deadlock ?detected']
+  patterns: ['deadlock.{0,5}detected']
   implies: sqlstate:40P01
   meaning: The transaction was rolled back to break a deadlock.
   category: conflict

@@ -140,7 +140,7 @@
   no_match: ['prepared statement created']
 
 - id: postgres.has_dependents
-  patterns: ['because (other|some) objects depend', 'DependentObjectsStillExist']
+  patterns: ['(other|some) objects depend', 'DependentObjectsStillExist']
   implies: sqlstate:2BP01
   meaning: The object cannot be dropped while others depend on it.
   category: conflict
@@ -165,7 +165,7 @@
   patterns:
     - 'column reference \S+ is ambiguous'
     - 'must appear in (the GROUP BY|select list)'
-    - 'more than one row returned by a subquery'
+    - 'more than one row returned'
     - 'but expression is of type'
     - 'cannot (be )?cast (type|automatically)'
     - 'could not determine data type'
@@ -221,7 +221,7 @@
 - id: postgres.failed_transaction
   patterns:
     - 'current transaction is aborted'
-    - 'commands ignored until'
+    - 'commands ignored until|rolled back due to a previous'
     - 'InFailedSqlTransaction'
     - 'PendingRollbackError'
     - 'TransactionManagementError'

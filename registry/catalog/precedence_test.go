@@ -15,6 +15,19 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		{`{"sqlState": "08004", "errno": 1040, "sqlMessage": "Too many connections"}`, "database.08004.no_free_slot"},
 		{`ERROR 1142 (42000): DROP command denied to user 'app'@'192.0.2.7' for table 'guests'`, "mysql.1142"},
 
+		// Any word about the cause outranks a relay's wrapper, and a bare wrapper is still retried.
+		{`InternalServerError: the title must have one line`, "words.invalid"},
+		{`Provider returned error: at most 4 stop sequences`, "words.invalid"},
+		{`Provider returned error`, "words.upstream_failed"},
+		{`MCP error -32603: the shelf belongs to another library`, "mcp.-32603.tool_threw"},
+		{`MCP error -32603: search: fetch failed for now`, "net.failed"},
+		{`{"jsonrpc": "2.0", "error": {"code": -32603}}`, "jsonrpc.-32603"},
+
+		// A code's name is read only when nothing else is known.
+		{`PLAYLIST_TITLE_INVALID`, "shape.invalid"},
+		{`503 PLAYLIST_TITLE_INVALID`, "http.503"},
+		{`PLAYLIST_WOBBLY`, "no entry"},
+
 		// A phrase stands back for the code that it only restates.
 		{`pq: deadlock detected`, "postgres.deadlock"},
 		{`ERROR: deadlock detected (SQLSTATE 40P01)`, "sqlstate.40P01"},

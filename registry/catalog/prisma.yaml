@@ -174,7 +174,7 @@
 
 
 - id: prisma.transaction_timeout
-  patterns: ['unable to start a transaction in the given time', 'expired transaction', 'transaction already closed']
+  patterns: ['unable to start\b.{1,4}\btransaction\b.{1,9}\bgiven time', 'expired transaction', 'transaction already closed']
   meaning: An interactive transaction could not start, or expired before it finished.
   category: timeout
   match: ['Transaction API error: Unable to start a transaction in the given time.']

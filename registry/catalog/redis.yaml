@@ -151,9 +151,9 @@
 
 - id: redis.bad_command
   patterns:
-    - 'holding the wrong kind of value'
+    - 'wrong kind of value'
     - 'value is not (an integer|a valid float)'
-    - 'wrong number of arguments for'
+    - 'wrong number of arguments'
     - 'ERR (unknown (sub)?command|syntax error|invalid|no such key|DB index)'
     - 'unknown command \S+ with args'
     - 'hash to the same slot'

@@ -46,9 +46,9 @@
 
 - id: sqlserver.unavailable
   patterns:
-    - 'database \S+ on server \S+ is not currently available'
+    - 'database\b.{1,120}\bnot currently available'
     - 'service is currently busy'
-    - '(request|session) limit for the (database|elastic pool)'
+    - '(request|session) limit\b.{1,9}\b(database|elastic pool)'
     - 'due to data movement'
   meaning: The database is moving, resuming or at its limit, and will be back shortly.
   category: overloaded

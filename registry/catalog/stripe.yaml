@@ -60,7 +60,7 @@
 - id: stripe.busy
   patterns:
     - 'another in-progress request'
-    - 'cannot be accessed right now'
+    - 'be accessed right now'
     - 'or Stripe process'
     - '(code\W{1,6}|errors?-codes\W)lock[_-]timeout'
   rank: strong

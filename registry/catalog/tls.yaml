@@ -86,7 +86,7 @@
 - id: tls.mismatch
   patterns:
     - 'wrong[ _]version[ _]number'
-    - 'HTTP response to HTTPS client'
+    - 'HTTP response to HTTPS client|plain HTTP request'
     - 'not look like a TLS handshake'
     - 'unrecognized SSL message'
     - 'not an SSL/TLS record'
@@ -104,6 +104,7 @@
     - 'SSL is not enabled on the server'
     - 'server refused TLS'
     - 'proxy appears to only use HTTP'
+    - 'unexpected packet format'
   rank: decisive
   meaning: 'The two ends do not agree on TLS: one is not using it, or they share no version or cipher.'
   category: network
