@@ -273,7 +273,6 @@
     - '(response|output|reply)\b.{0,30}\b(was empty|is empty|(did|does) not (match|conform to|contain)|failed (schema )?validation)'
     - '\bno (choices|candidates|completion|content) (were |was )?(in|returned|found)'
     - 'parse error: (expected|invalid)|malformed HTTP'
-    - 'not return structured content'
     - 'contained no choices|not provide any assistant messages'
   meaning: The reply arrived but is empty, cut short or not in the promised form.
   category: malformed_output

@@ -118,7 +118,7 @@
   priority: -215
   patterns:
     - 'cannot read propert(y|ies)|is not (a function|defined|iterable)|nil pointer dereference'
-    - 'object (has no attribute|is not (subscriptable|callable))|object reference not set'
+    - 'not return structured content|object (has no attribute|is not (subscriptable|callable))|object reference not set'
     - '(?-i)\b(NullPointerException|ClassCastException|KeyError|IndexError|AttributeError|NameError|ZeroDivisionError|AssertionError|NoMethodError|ReferenceError|RecursionError)\b'
   meaning: The tool's own code failed, and will fail in the same way on the same input.
   category: server
