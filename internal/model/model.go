@@ -4,7 +4,6 @@ package model
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -94,7 +93,7 @@ type Exchange struct {
 type Client struct {
 	opts    Options
 	server  *server
-	cache   *otter.Cache[string, string]
+	cache   *otter.Cache[cacheKey, string]
 	flights singleflight.Group
 	budget  *budget
 	health  *health
@@ -112,10 +111,10 @@ func New(opts Options) *Client {
 	return &Client{
 		opts:   opts,
 		server: newServer(opts),
-		cache: otter.Must(&otter.Options[string, string]{
+		cache: otter.Must(&otter.Options[cacheKey, string]{
 			MaximumWeight:    cacheBytes,
-			Weigher:          func(key, reply string) uint32 { return uint32(len(key) + len(reply)) },
-			ExpiryCalculator: otter.ExpiryWriting[string, string](cacheLife),
+			Weigher:          func(key cacheKey, reply string) uint32 { return uint32(len(key.user) + len(reply)) },
+			ExpiryCalculator: otter.ExpiryWriting[cacheKey, string](cacheLife),
 		}),
 		budget:  newBudget(opts.MaxConcurrent, opts.MaxCallsPerMinute),
 		health:  newHealth(),
@@ -132,12 +131,12 @@ func (c *Client) Ask(ctx context.Context, q Question) Answer {
 }
 
 func (c *Client) share(ctx context.Context, q Question) Answer {
-	key := q.key()
+	key := cacheKey{tenant: q.Tenant, schemaName: q.SchemaName, system: q.System, user: q.User}
 	if reply, ok := c.cache.GetIfPresent(key); ok {
 		return Answer{Reply: reply, Cached: true}
 	}
 	paid := false
-	flight := c.flights.DoChan(key, func() (any, error) {
+	flight := c.flights.DoChan(fmt.Sprintf("%q", key), func() (any, error) {
 		// A flight may have landed since the look-up above.
 		if reply, ok := c.cache.GetIfPresent(key); ok {
 			return Answer{Reply: reply, Cached: true}, nil
@@ -164,11 +163,5 @@ func (c *Client) share(ctx context.Context, q Question) Answer {
 	}
 }
 
-// key leaves out the model's name, since a cache belongs to one Client.
-func (q Question) key() string {
-	digest := sha256.New()
-	for _, part := range []string{q.Tenant, q.SchemaName, q.System, q.User} {
-		fmt.Fprintf(digest, "%d:%s", len(part), part)
-	}
-	return string(digest.Sum(nil))
-}
+// cacheKey leaves out the model's name, since a cache belongs to one Client.
+type cacheKey struct{ tenant, schemaName, system, user string }

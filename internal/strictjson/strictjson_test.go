@@ -29,7 +29,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{`{} {}`, "invalid_json", "more text follows"},
 		{`[]`, "invalid_request", "the body must be an object"},
 		{`{"count":"3"}`, "invalid_request", "count must be a whole number"},
-		{`{"nmae":"x"}`, "unknown_field", `"nmae"`},
+		{`{"title":"x"}`, "unknown_field", `"title"`},
 		{nested(MaxDepth + 1), "too_deep", "64"},
 		{array(MaxItems + 1), "too_many_items", "500"},
 	} {

@@ -35,9 +35,9 @@ func fingerprint(facts parse.Facts, text string) string {
 func outline(line string) string {
 	var kept strings.Builder
 	kept.Grow(len(line))
-	for start, end := 0, 0; start < len(line); start = end + 1 {
-		hasDigit := false
-		for end = start; end < len(line) && !endsWord(line[end]); end++ {
+	for end := 0; end < len(line); end++ {
+		start, hasDigit := end, false
+		for ; end < len(line) && !endsWord(line[end]); end++ {
 			hasDigit = hasDigit || '0' <= line[end] && line[end] <= '9'
 		}
 		word := line[start:end]
