@@ -102,8 +102,7 @@ def test_a_reply(judge, peer, call):
 def test_a_refused_connection_was_never_sent(judge, refusing_url, call):
     found = judge(call, refusing_url)
     assert (found["category"], found["codes"]["errno"]) == ("network", "ECONNREFUSED")
-    # To the server, anyio's "All connection attempts failed" leaves room for doubt.
-    assert call is with_async_httpx or found["never_sent"]
+    assert found["never_sent"]
 
 
 @pytest.mark.parametrize("call", HTTP_LIBRARIES)
