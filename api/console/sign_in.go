@@ -18,7 +18,7 @@ var (
 	errUnknownKey = problem.New(http.StatusUnauthorized, "unauthorized", "that key is unknown or revoked")
 	errCallerKey  = problem.New(http.StatusUnauthorized, "unauthorized",
 		"that is a caller's key, which lets an agent report errors and nothing more; the console needs the oncall or admin role. "+
-			"An admin can make you a key with: recourse keys create --name YOU --role oncall")
+			"An admin can make you a key with: recourse keys create YOUR_NAME --role oncall")
 	errSpentLink = problem.New(http.StatusUnauthorized, "unauthorized", "this link has been used or has expired; sign in with a key instead")
 )
 
