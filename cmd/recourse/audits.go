@@ -12,8 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/recourse-svc/recourse/audit"
-	"github.com/recourse-svc/recourse/registry"
-	"github.com/recourse-svc/recourse/registry/catalog"
 )
 
 // statusUnaudited tells CI that the input or the command was at fault, not the router.
@@ -109,11 +107,7 @@ func (a *auditCommand) prepare(cmd *cobra.Command, files []string) error {
 		_, _, err := a.server.locate()
 		return err
 	}
-	entries, err := catalog.Entries()
-	if err != nil {
-		return err
-	}
-	snapshot, err := registry.NewSnapshot(0, entries, nil)
+	snapshot, err := builtInRegistry()
 	a.audit = func(ctx context.Context, request []byte) (*audit.Report, error) {
 		return audit.Offline(ctx, snapshot, request, time.Now())
 	}

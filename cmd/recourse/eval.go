@@ -21,7 +21,6 @@ import (
 	"github.com/recourse-svc/recourse/internal/textfile"
 	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/registry"
-	"github.com/recourse-svc/recourse/registry/catalog"
 )
 
 const maxCasesBytes = 256 << 20
@@ -102,11 +101,7 @@ func localPreviewer(cmd *cobra.Command, settings *config.Settings) (previewer, e
 	if err := settings.Load(os.Getenv); err != nil {
 		return nil, err
 	}
-	entries, err := catalog.Entries()
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := registry.NewSnapshot(0, entries, nil)
+	snapshot, err := builtInRegistry()
 	if err != nil {
 		return nil, err
 	}
