@@ -203,9 +203,6 @@ func (l *Local) URL(database string) string {
 	return fmt.Sprintf("postgres://%s@/%s?host=%s&port=5432", superuser, database, host)
 }
 
-// Program returns the path of a tool, such as pg_dump, of the same installation.
-func (l *Local) Program(name string) string { return filepath.Join(l.binaries, name) }
-
 // Stop shuts Postgres down and frees the data directory.
 func (l *Local) Stop() {
 	if l.stop != nil {
