@@ -1,5 +1,5 @@
 // Package catalog holds the registry's built-in entries, as YAML files in which
-// related codes share one group. docs/classification.md describes the format.
+// related codes share one group. README.md describes the format.
 package catalog
 
 import (
