@@ -1,8 +1,10 @@
 package classify
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -12,42 +14,55 @@ import (
 	"github.com/recourse-svc/recourse/sanitize"
 )
 
-// typicalErrors mixes a status, a vendor's reply, a driver's line, a traceback and an unknown error.
-var typicalErrors = []json.RawMessage{
-	[]byte(`{"status": 429, "headers": {"Retry-After": "7"}, "body": "slow down"}`),
-	[]byte(`{"status":429,"headers":{"content-type":"application/json","x-request-id":"req_81f2c07a"},"body":{"error":{"message":
-		"Rate limit reached for chat-large on tokens per min (TPM): Limit 9000, Used 8800, Requested 700. Please try again in 3.3s.",
-		"type":"tokens","code":"rate_limit_exceeded"}}}`),
-	[]byte(`"ERROR: duplicate key value violates unique constraint \"pets_name_key\" (SQLSTATE 23505)"`),
-	[]byte(`"rpc error: code = Unavailable desc = connection error: dial tcp 10.0.3.4:9000: connect: connection refused"`),
-	[]byte(`"Traceback (most recent call last):\n  File \"/app/main.py\", line 40, in fetch\n    reply = session.get(url, timeout=5)\nTimeoutError: The read operation timed out"`),
-	[]byte(`"the flux valve reported state 7"`),
+// goldenErrors returns the payloads of the golden set, and how each is classified.
+func goldenErrors(b *testing.B, s *registry.Snapshot) (payloads []json.RawMessage, results []Result) {
+	data, err := os.ReadFile("../../registry/catalog/golden.jsonl")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for line := range bytes.Lines(data) {
+		var golden struct{ Error json.RawMessage }
+		if err := json.Unmarshal(line, &golden); err != nil {
+			b.Fatal(err)
+		}
+		payloads = append(payloads, golden.Error)
+		results = append(results, Error(s, Input{Error: golden.Error, Tool: "tool", Now: now}))
+	}
+	return payloads, results
 }
 
+// BenchmarkError is one golden error that no cache holds, whole and by steps.
 func BenchmarkError(b *testing.B) {
 	s := builtIn(b)
-	for i := 0; b.Loop(); i++ {
-		Error(s, Input{Error: typicalErrors[i%len(typicalErrors)], Tool: "tool", Now: now})
-	}
-}
-
-// BenchmarkMatch is one logged error of a replay.
-func BenchmarkMatch(b *testing.B) {
-	var queries []registry.Query
-	for _, payload := range typicalErrors {
-		queries = append(queries, Error(builtIn(b), Input{Error: payload, Tool: "tool", Now: now}).Query)
-	}
-	for _, extra := range []int{0, 10_000} {
-		b.Run(fmt.Sprintf("extra=%d", extra), func(b *testing.B) {
-			s := builtIn(b, manyEntries(extra)...)
+	payloads, results := goldenErrors(b, s)
+	for _, step := range []struct {
+		name string
+		run  func(i int)
+	}{
+		{"all", func(i int) { Error(s, Input{Error: payloads[i], Tool: "tool", Now: now}) }},
+		{"parse+sanitize", func(i int) { parse.Error(payloads[i], now) }},
+		{"match", func(i int) { s.Match(results[i].Query) }},
+		{"fingerprint", func(i int) { fingerprint(results[i].Facts, results[i].Sanitized.Text) }},
+	} {
+		b.Run(step.name, func(b *testing.B) {
+			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				s.Match(queries[i%len(queries)])
+				step.run(i % len(payloads))
 			}
 		})
 	}
 }
 
-// manyEntries shares words with typicalErrors, as an admin's entries would.
+// BenchmarkMatchAmongManyEntries shows what 10,000 entries of an admin's add to a match.
+func BenchmarkMatchAmongManyEntries(b *testing.B) {
+	s := builtIn(b, manyEntries(10_000)...)
+	_, results := goldenErrors(b, s)
+	for i := 0; b.Loop(); i++ {
+		s.Match(results[i%len(results)].Query)
+	}
+}
+
+// manyEntries shares words with the golden errors, as an admin's entries would.
 func manyEntries(count int) []registry.Entry {
 	entries := make([]registry.Entry, count)
 	for i := range entries {

@@ -1,10 +1,35 @@
 package parse
 
 import (
+	"bytes"
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
+	"time"
 )
+
+// BenchmarkGoldenError reads one error of the golden set, without the sanitizer.
+func BenchmarkGoldenError(b *testing.B) {
+	data, err := os.ReadFile("../../registry/catalog/golden.jsonl")
+	if err != nil {
+		b.Fatal(err)
+	}
+	var payloads []json.RawMessage
+	for line := range bytes.Lines(data) {
+		var golden struct{ Error json.RawMessage }
+		if err := json.Unmarshal(line, &golden); err != nil {
+			b.Fatal(err)
+		}
+		payloads = append(payloads, golden.Error)
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		var found evidence
+		text := render(payloads[i%len(payloads)], found.readLeaf)
+		found.facts(text, text, time.Time{})
+	}
+}
 
 // BenchmarkHostileShapes reads 1 MiB of each shape that could make a scan
 // quadratic, without the sanitizer.

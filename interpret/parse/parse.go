@@ -38,14 +38,17 @@ func Error(payload json.RawMessage, now time.Time) (Facts, sanitize.Result) {
 	var found evidence
 	text := render(payload, found.readLeaf)
 	sanitized := sanitize.Text(text)
+	return found.facts(text, sanitized.Text, now), sanitized
+}
 
-	facts := Facts{Veto: found.hints.veto, DelayHint: found.hints.delay(now), Program: found.program()}
-	found.settleAmbiguousCodes()
-	found.vendor = slices.DeleteFunc(found.vendor, func(v vendorCode) bool { return !v.safeBeside(text, sanitized.Text) })
-	facts.Codes, facts.Candidates = found.codes()
-	facts.Database = found.database
-	facts.NeverSent = found.neverSent(text, facts)
-	return facts, sanitized
+func (e *evidence) facts(text, sanitized string, now time.Time) Facts {
+	facts := Facts{Veto: e.hints.veto, DelayHint: e.hints.delay(now), Program: e.program()}
+	e.settleAmbiguousCodes()
+	e.vendor = slices.DeleteFunc(e.vendor, func(v vendorCode) bool { return !v.safeBeside(text, sanitized) })
+	facts.Codes, facts.Candidates = e.codes()
+	facts.Database = e.database
+	facts.NeverSent = e.neverSent(text, facts)
+	return facts
 }
 
 // safeBeside reports whether the sanitizer lets a code through. It judges a
