@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Query is all that matching knows about an error. The log keeps it, with the
@@ -56,7 +57,9 @@ var innermostFirst = []Protocol{Vendor, SQLState, Errno, GRPC, HTTP, JSONRPC, Ex
 // to the snapshot and must not be changed. It is Rejected only if nothing else
 // in the error suggests that the call took effect.
 func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
-	search := search{index: s.index, query: q, text: scanText(q.Text, s.index.finder)}
+	search := searches.Get().(*search)
+	defer searches.Put(search)
+	search.start(s, q)
 	search.addStatedCodes()
 	search.addMentionedCodes()
 	search.addPhrases()
@@ -76,10 +79,25 @@ func (s *Snapshot) Match(q Query) (*Entry, Specificity) {
 type search struct {
 	index      *ruleIndex
 	query      Query
+	tools      []string // the query's, if it has entries, and "" for the general ones
 	text       scannedText
 	stated     []statedCode
 	mentioned  []string // code-shaped words of the text
+	phrases    []*rule  // those whose literals the text has
 	candidates []candidate
+}
+
+// searches keeps their lists from one error to the next.
+var searches = sync.Pool{New: func() any { return new(search) }}
+
+func (s *search) start(snapshot *Snapshot, q Query) {
+	s.index, s.query = snapshot.index, q
+	s.tools, s.stated, s.mentioned, s.candidates = s.tools[:0], s.stated[:0], s.mentioned[:0], s.candidates[:0]
+	if q.Tool != "" && snapshot.HasEntriesFor(q.Tool) {
+		s.tools = append(s.tools, q.Tool)
+	}
+	s.tools = append(s.tools, "")
+	s.text.scan(q.Text, s.index.finder)
 }
 
 // statedCode is a code of the query, with the rule that it would get alone.
@@ -97,9 +115,9 @@ func (s *search) inScope(r *rule) bool {
 		(m.Peer == "" || q.Database)
 }
 
-// bestFor returns the best of the rules without a pattern that are filed under key.
-func (s *search) bestFor(key codeKey, spelling string, position int) (best candidate, ok bool) {
-	for _, r := range s.index.byCode[key] {
+// bestOf returns the best of some rules without a pattern.
+func (s *search) bestOf(rules []*rule, spelling string, position int) (best candidate, ok bool) {
+	for _, r := range rules {
 		if !s.inScope(r) || r.unless.matches(&s.text) {
 			continue
 		}
@@ -124,9 +142,9 @@ func (s *search) addCode(protocol Protocol, code string, position int) (first *r
 	} else if !failing(protocol, code) {
 		names = names[:2]
 	}
-	for _, tool := range s.tools() {
+	for _, tool := range s.tools {
 		for _, name := range names {
-			if c, ok := s.bestFor(keyOf(protocol, name, tool), code, position); ok {
+			if c, ok := s.bestOf(s.index.rulesFor(protocol, name, tool), code, position); ok {
 				s.candidates = append(s.candidates, c)
 				first = cmp.Or(first, c.rule)
 				break
@@ -136,41 +154,34 @@ func (s *search) addCode(protocol Protocol, code string, position int) (first *r
 	return first
 }
 
-func (s *search) tools() []string {
-	if s.query.Tool == "" {
-		return []string{""}
-	}
-	return []string{s.query.Tool, ""}
-}
-
 func (s *search) addStatedCodes() {
 	for _, protocol := range innermostFirst {
 		for position, code := range s.query.Codes[protocol] {
 			s.stated = append(s.stated, statedCode{protocol, code, s.addCode(protocol, code, position)})
 		}
 	}
-	for _, tool := range s.tools() { // entries that name only a tool or a program
-		if c, ok := s.bestFor(codeKey{tool: tool}, "", 0); ok {
+	for _, tool := range s.tools { // entries that name only a tool or a program
+		if c, ok := s.bestOf(s.index.rulesFor("", "", tool), "", 0); ok {
 			s.candidates = append(s.candidates, c)
 		}
 	}
 }
 
 func (s *search) addMentionedCodes() {
-	var buffer [96]byte
 	codeWords(s.query.Text, func(word string) {
-		seen := len(s.mentioned)
-		s.mentioned = append(s.mentioned, word)
-		if s.index.vendor[string(appendVendorKey(buffer[:0], word))] && !slices.Contains(s.mentioned[:seen], word) {
+		known := slices.ContainsFunc(s.tools, func(tool string) bool { return s.index.rulesFor(Vendor, word, tool) != nil })
+		if known && !slices.Contains(s.mentioned, word) {
 			s.addCode(Vendor, word, mentionedOnly)
 		}
+		s.mentioned = append(s.mentioned, word)
 	})
 }
 
 // addPhrases adds the rules whose patterns may match. Running a pattern is the
 // costly part, so that waits until its rule is the best one left.
 func (s *search) addPhrases() {
-	for _, r := range s.index.possiblePhrases(s.text.found) {
+	s.phrases = s.index.appendPossible(s.phrases[:0], &s.text.found)
+	for _, r := range s.phrases {
 		if !s.inScope(r) {
 			continue
 		}
@@ -262,7 +273,7 @@ func (s *search) restatedCode(r *rule) *rule {
 			continue
 		}
 		// The phrase may agree with a general entry that a narrower one replaces here.
-		if agrees(stated.rule) || slices.ContainsFunc(s.index.byCode[keyOf(stated.protocol, stated.code, "")], func(other *rule) bool {
+		if agrees(stated.rule) || slices.ContainsFunc(s.index.rulesFor(stated.protocol, stated.code, ""), func(other *rule) bool {
 			return s.inScope(other) && agrees(other)
 		}) {
 			return stated.rule

@@ -1,7 +1,9 @@
 package registry
 
 import (
+	"bytes"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,13 +31,18 @@ func GRPCName(spelling string) (string, bool) {
 	if strings.HasPrefix(spelling, "-") {
 		return "", false
 	}
-	name, ok := grpcBySpelling[vendorKey(spelling)]
+	name, ok := grpcBySpelling[string(appendVendorKey(make([]byte, 0, usualCodeBytes), spelling))]
 	return name, ok
 }
 
 // vendorKey makes rateLimitExceeded and RATE_LIMIT_EXCEEDED one code: SDKs
 // respell a vendor's codes to suit their language.
-func vendorKey(code string) string { return string(appendVendorKey(nil, code)) }
+func vendorKey(code string) string {
+	return string(appendVendorKey(make([]byte, 0, usualCodeBytes), code))
+}
+
+// usualCodeBytes sizes the buffers in which a key is made without allocating.
+const usualCodeBytes = 96
 
 func appendVendorKey(key []byte, code string) []byte {
 	for i := range len(code) {
@@ -82,11 +89,13 @@ func canonicalCode(protocol Protocol, code string) (canonical, want string) {
 	return code, ""
 }
 
+var statusClasses = strings.Fields("1xx 2xx 3xx 4xx 5xx 6xx 7xx 8xx 9xx")
+
 // classOf returns the class that a code belongs to, or "" if its protocol has none.
 func classOf(protocol Protocol, code string) string {
 	switch {
-	case protocol == HTTP && len(code) == 3:
-		return code[:1] + "xx"
+	case protocol == HTTP && len(code) == 3 && '1' <= code[0] && code[0] <= '9':
+		return statusClasses[code[0]-'1']
 	case protocol == SQLState && len(code) == 5:
 		return code[:2]
 	}
@@ -107,7 +116,7 @@ func (m Match) covers(protocol Protocol, code string) bool {
 	case m.Code == AnyCode:
 		return failing(protocol, code)
 	case protocol == Vendor:
-		return vendorKey(m.Code) == vendorKey(code)
+		return bytes.Equal(appendVendorKey(make([]byte, 0, usualCodeBytes), m.Code), appendVendorKey(make([]byte, 0, usualCodeBytes), code))
 	}
 	return m.Code == code || m.Code == classOf(protocol, code)
 }
@@ -146,9 +155,14 @@ func codeWords(text string, found func(word string)) {
 	}
 }
 
-func isWordByte(c byte) bool {
-	return c == '_' || ('0' <= c && c <= '9') || ('a' <= c|0x20 && c|0x20 <= 'z')
-}
+func isWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = syntax.IsWordChar(rune(c))
+	}
+	return table
+}()
 
 // joinsNumber reports whether text[i] is the hyphen of a code like ORA-00060.
 func joinsNumber(text string, i int) bool {

@@ -37,17 +37,13 @@ type trigger struct {
 // ruleIndex finds the few rules that could match an error, however many there are.
 type ruleIndex struct {
 	byCode    map[codeKey][]*rule
-	vendor    map[string]bool // the keys of all vendor codes in byCode
 	finder    *finder
-	byLiteral map[int32][]trigger
+	byLiteral [][]trigger
 	unindexed []*rule // patterns that require no literal
 }
 
 func newRuleIndex(entries []Entry) (*ruleIndex, error) {
-	index := &ruleIndex{
-		byCode: map[codeKey][]*rule{}, vendor: map[string]bool{},
-		finder: newFinder(), byLiteral: map[int32][]trigger{},
-	}
+	index := &ruleIndex{byCode: map[codeKey][]*rule{}, finder: newFinder()}
 	rules := make([]*rule, len(entries))
 	for i := range entries {
 		rules[i] = &rule{Entry: &entries[i], specificity: specificityOf(&entries[i])}
@@ -93,12 +89,10 @@ func (x *ruleIndex) add(r *rule) (err error) {
 	if r.unless, err = newPhrase(r.Match.Unless, x.finder); err != nil {
 		return fmt.Errorf("match.unless: %w", err)
 	}
+	x.byLiteral = append(x.byLiteral, make([][]trigger, len(x.finder.lengths)-len(x.byLiteral))...)
 	if r.pattern == nil {
 		key := keyOf(r.Match.Protocol, r.Match.Code, r.Match.Tool)
 		x.byCode[key] = append(x.byCode[key], r)
-		if key.protocol == Vendor {
-			x.vendor[key.code] = true
-		}
 		return nil
 	}
 	if slices.ContainsFunc(r.pattern, func(b branch) bool { return len(b.needs) == 0 }) {
@@ -126,9 +120,9 @@ func (x *ruleIndex) leastShared(needs [][]int32) []int32 {
 	return slices.MinFunc(needs, func(a, b []int32) int { return load(a) - load(b) })
 }
 
-// possiblePhrases returns the rules whose patterns have their literals in a text.
-func (x *ruleIndex) possiblePhrases(found literalSet) []*rule {
-	rules := slices.Clone(x.unindexed)
+// appendPossible adds the rules whose patterns have their literals in a text.
+func (x *ruleIndex) appendPossible(rules []*rule, found *literalSet) []*rule {
+	rules = append(rules, x.unindexed...)
 	for _, literal := range found.list {
 		for _, t := range x.byLiteral[literal] {
 			if t.branch.possible(found) {
@@ -138,4 +132,13 @@ func (x *ruleIndex) possiblePhrases(found literalSet) []*rule {
 	}
 	slices.SortFunc(rules, func(a, b *rule) int { return a.order - b.order })
 	return slices.Compact(rules)
+}
+
+// rulesFor returns the rules without a pattern that name a code or a class.
+func (x *ruleIndex) rulesFor(protocol Protocol, code, tool string) []*rule {
+	if protocol != Vendor {
+		return x.byCode[codeKey{protocol, code, tool}]
+	}
+	key := appendVendorKey(make([]byte, 0, usualCodeBytes), code)
+	return x.byCode[codeKey{protocol, string(key), tool}]
 }

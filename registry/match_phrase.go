@@ -62,6 +62,8 @@ type phrase []branch
 type branch struct {
 	// needs lists the literals that a match contains: one of each list.
 	needs [][]int32
+	// openings, unless nil, lists the literals that a match can start with.
+	openings []int32
 	// compiled is nil if the literals alone prove a match. Few branches ever
 	// run, so each is compiled on first use.
 	compiled   func() *regexp.Regexp
@@ -76,15 +78,28 @@ func newPhrase(pattern string, f *finder) (phrase, error) {
 	if err != nil {
 		return nil, err
 	}
-	choices := []*syntax.Regexp{re}
-	if re.Op == syntax.OpAlternate {
-		choices = re.Sub
-	}
-	p := make(phrase, len(choices))
-	for i, choice := range choices {
-		p[i] = newBranch(choice, f)
+	var p phrase
+	for _, choice := range alternatives(nil, re) {
+		p = append(p, newBranch(choice, f))
 	}
 	return p, nil
+}
+
+// alternatives splits re, which follows the literals of head. The parser turns
+// "limit|larger" into "l(?:imit|arger)"; that is undone, or the two would run together.
+func alternatives(head []*syntax.Regexp, re *syntax.Regexp) (choices []*syntax.Regexp) {
+	switch {
+	case re.Op == syntax.OpAlternate:
+		for _, choice := range re.Sub {
+			choices = append(choices, alternatives(head, choice)...)
+		}
+		return choices
+	case re.Op == syntax.OpConcat && len(re.Sub) == 2 && re.Sub[0].Op == syntax.OpLiteral:
+		return alternatives(slices.Concat(head, re.Sub[:1]), re.Sub[1])
+	case re.Op == syntax.OpConcat:
+		return []*syntax.Regexp{{Op: syntax.OpConcat, Sub: slices.Concat(head, re.Sub)}}
+	}
+	return []*syntax.Regexp{{Op: syntax.OpConcat, Sub: append(slices.Clone(head), re)}}
 }
 
 func newBranch(re *syntax.Regexp, f *finder) branch {
@@ -93,21 +108,25 @@ func newBranch(re *syntax.Regexp, f *finder) branch {
 	needs := known.required()
 	slices.SortStableFunc(needs, func(a, b []string) int { return shortest(b) - shortest(a) })
 	for _, anyOf := range needs {
-		numbers := make([]int32, len(anyOf))
-		for i, literal := range anyOf {
-			numbers[i] = f.add(literal)
-		}
-		b.needs = append(b.needs, numbers)
+		b.needs = append(b.needs, addAll(f, anyOf))
 	}
 	if known.spellings == nil || known.loose || len(needs) == 0 {
+		b.openings = addAll(f, openings(re))
 		b.compiled = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(re.String()) })
 	}
 	return b
 }
 
-func (b branch) possible(found literalSet) bool {
+func addAll(f *finder, literals []string) (numbers []int32) {
+	for _, literal := range literals {
+		numbers = append(numbers, f.add(literal))
+	}
+	return numbers
+}
+
+func (b *branch) possible(found *literalSet) bool {
 	for _, anyOf := range b.needs {
-		if !slices.ContainsFunc(anyOf, found.has) {
+		if !found.hasAny(anyOf) {
 			return false
 		}
 	}
@@ -115,30 +134,45 @@ func (b branch) possible(found literalSet) bool {
 }
 
 func (p phrase) matches(t *scannedText) bool {
-	for _, b := range p {
-		if b.compiled == nil && b.possible(t.found) {
+	for i := range p {
+		if b := &p[i]; b.compiled == nil && b.possible(&t.found) {
 			return true
 		}
 	}
-	for _, b := range p {
-		if b.compiled != nil && b.possible(t.found) && b.run(t) {
+	for i := range p {
+		if b := &p[i]; b.compiled != nil && b.possible(&t.found) && b.run(t) {
 			return true
 		}
 	}
 	return false
 }
 
-// run spares the pattern the lines of a long text that lack its literals.
-func (b branch) run(t *scannedText) bool {
-	if !b.withinLine || len(b.needs) == 0 || len(t.text) < longTextBytes {
-		return b.compiled().MatchString(t.text)
+// run spares the pattern what comes before its first opening, and the lines of
+// a long text that lack its literals.
+func (b *branch) run(t *scannedText) bool {
+	if text := b.fromOpening(t); !b.withinLine || len(b.needs) == 0 || len(text) < longTextBytes {
+		return b.compiled().MatchString(text)
 	}
 	return slices.ContainsFunc(t.linesWithLiterals(), func(line scannedLine) bool {
 		return b.possibleAmong(line.literals) && b.compiled().MatchString(line.text)
 	})
 }
 
-func (b branch) possibleAmong(literals []int32) bool {
+// fromOpening keeps one byte before the opening, by which ^ and \b are judged.
+func (b *branch) fromOpening(t *scannedText) string {
+	if b.openings == nil {
+		return t.text
+	}
+	first := len(t.text)
+	for i, literal := range t.found.list {
+		if slices.Contains(b.openings, literal) {
+			first = min(first, t.found.offsets[i])
+		}
+	}
+	return t.text[max(first-1, 0):]
+}
+
+func (b *branch) possibleAmong(literals []int32) bool {
 	for _, anyOf := range b.needs {
 		if !slices.ContainsFunc(anyOf, func(literal int32) bool { return slices.Contains(literals, literal) }) {
 			return false
@@ -181,10 +215,9 @@ type scannedLine struct {
 	literals []int32
 }
 
-func scanText(text string, f *finder) scannedText {
-	t := scannedText{text: text, finder: f, found: f.newSet()}
-	f.find(foldCase(text), &t.found)
-	return t
+func (t *scannedText) scan(text string, f *finder) {
+	t.text, t.finder, t.lines = text, f, nil
+	f.find(text, &t.found)
 }
 
 func (t *scannedText) linesWithLiterals() []scannedLine {
@@ -192,11 +225,10 @@ func (t *scannedText) linesWithLiterals() []scannedLine {
 		return t.lines
 	}
 	t.lines = []scannedLine{}
-	found := t.finder.newSet()
+	var found literalSet
 	for line := range strings.SplitSeq(t.text, "\n") {
-		if t.finder.find(foldCase(line), &found); len(found.list) > 0 {
+		if t.finder.find(line, &found); len(found.list) > 0 {
 			t.lines = append(t.lines, scannedLine{line, slices.Clone(found.list)})
-			found.reset()
 		}
 	}
 	return t.lines

@@ -36,6 +36,7 @@ func drawPattern(t *rapid.T, depth int) string {
 	return rapid.SampledFrom([]string{
 		a + b, b + a, a + b, a + "|" + b, "(" + a + "|" + b + ")", "(" + a + ")?" + b, "(" + a + ")+" + b, a + "(" + b + ")*",
 		"(" + a + "){2,3}", a + "(" + b + "){0,2}", "(?-i:" + a + ")" + b, "(?m:" + a + ")" + b, a + ".*" + b, a + "(?s:.{0,3})" + b,
+		"ab" + a + "|ab" + b, `\b(` + a + "|" + b + `)\B`,
 	}).Draw(t, "form")
 }
 

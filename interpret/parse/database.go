@@ -14,27 +14,16 @@ var sqlStateShape = regexp.MustCompile(`^(0[0-3789ABFLPZ][0PS]0[0-9A-Z]|2[01467B
 var databasePorts = setOf(`1433 1521 3306 5432 5433 5439 6379 6380 6432 6543 9042 26257 27017 27018`)
 
 // driverPrefixes start the names of database servers, drivers and their exceptions.
-var driverPrefixes = []string{
+var driverPrefixes = phrasesOf(
 	"postgres", "postgrex", "psql", "psycopg", "asyncpg", "pg8000", "pgx", "pgconn", "pgbouncer", "npgsql", "cockroach",
 	"mysql", "pymysql", "aiomysql", "mariadb", "sqlite", "sqlalchemy", "sqlclient", "sqlexception", "sqlserver",
 	"sqlstate", "sqlx", "mssql", "pymssql", "pyodbc", "odbc", "jdbc", "hikari", "prisma", "sequelize", "knex", "typeorm",
 	"activerecord", "pdoexception", "oracledb", "ioredis", "jedis", "mongo", "pymongo", "cassandra", "clickhouse",
-	"replyerror",
-}
-
-var driversByStart = func() map[string][]string {
-	index := map[string][]string{}
-	for _, prefix := range driverPrefixes {
-		index[prefix[:3]] = append(index[prefix[:3]], prefix)
-	}
-	return index
-}()
+	"redis", "replyerror",
+)
 
 func namesDriver(key string) bool {
-	if strings.HasPrefix(key, "redis") { // but not "redistribute"
-		return !hasAnyPrefix(key, "redistr", "rediscov", "redisp")
-	}
-	return len(key) >= 3 && hasAnyPrefix(key, driversByStart[key[:3]]...) && !strings.HasPrefix(key, "mongol")
+	return driverPrefixes.starts(key) && !hasAnyPrefix(key, "redistr", "rediscov", "redisp", "mongol")
 }
 
 func namesDatabase(w *word) bool {

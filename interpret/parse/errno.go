@@ -19,18 +19,18 @@ var errnoByNumber = map[string]string{
 	"10061": "ECONNREFUSED", "10065": "EHOSTUNREACH", "11001": "ENOTFOUND", "11002": "EAI_AGAIN",
 }
 
-var errnoNames = func() wordSet {
+var errnoNames = func() *wordSet {
 	names := setOf(`EAI_FAIL EAI_NODATA EAI_NONAME ECANCELED ECHILD EDEADLK EILSEQ ENODATA ENODEV ENOEXEC ENOLCK ENOSYS
 		ENOTSUP ENOTTY ENXIO EOPNOTSUPP EOVERFLOW EPROTO ERANGE ESHUTDOWN ESOCKETTIMEDOUT EWOULDBLOCK`)
 	for _, name := range errnoByNumber {
-		names[name] = true
+		names.add(name)
 	}
 	return names
 }()
 
 func (e *evidence) readErrno(value string) {
 	switch name := strings.ToUpper(value); {
-	case errnoNames[name]:
+	case errnoNames.has(name):
 		e.errno.add(name)
 	case errnoByNumber[value] == "" && len(value) >= 4 && isDigits(value): // MySQL's drivers
 		e.addVendor(value, kindMember)

@@ -23,7 +23,7 @@ func (l *codeList) add(code string) {
 // lead puts a code first: the payload's own member is the outermost wherever it stands.
 func (l *codeList) lead(code string) {
 	rest := slices.DeleteFunc(*l, func(other string) bool { return other == code })
-	*l = append(codeList{code}, rest[:min(len(rest), maxCandidates-1)]...)
+	*l = slices.Insert(rest[:min(len(rest), maxCandidates-1)], 0, code)
 }
 
 // strength says how surely a word is the vendor's code for the error.
@@ -54,6 +54,7 @@ type evidence struct {
 	maybeGRPC      codeList // names in capitals, outside any known format
 	errnoByNumber  codeList // numbers differ between systems, so names come first
 
+	keys          keyStore
 	leaves        int
 	database      bool
 	grpcShaped    bool // has the members of a gRPC status
@@ -133,9 +134,12 @@ func (e *evidence) settleSmallCode() {
 // statusChain returns the statuses that bear on the failure, outermost first. A
 // 5xx may only pass on what its upstream said, whereas a 4xx is the last word.
 func statusChain(statuses []string) []string {
+	if len(statuses) <= 1 {
+		return statuses
+	}
 	failed := slices.DeleteFunc(slices.Clone(statuses), func(status string) bool { return status < "400" })
 	if len(failed) == 0 {
-		return statuses[:min(1, len(statuses))]
+		return statuses[:1]
 	}
 	const failedDependency = "424"
 	if i := slices.IndexFunc(failed, func(status string) bool { return status < "500" && status != failedDependency }); i >= 0 {
@@ -144,15 +148,18 @@ func statusChain(statuses []string) []string {
 	return failed
 }
 
+type protocolCodes struct {
+	protocol registry.Protocol
+	codes    []string
+}
+
 func (e *evidence) codes() (map[registry.Protocol]string, map[registry.Protocol][]string) {
 	codes, candidates := map[registry.Protocol]string{}, map[registry.Protocol][]string{}
-	for _, found := range []struct {
-		protocol registry.Protocol
-		codes    []string
-	}{
+	others := []protocolCodes{
 		{registry.HTTP, statusChain(e.http)}, {registry.GRPC, e.grpc}, {registry.SQLState, e.sqlstate},
 		{registry.JSONRPC, e.jsonrpc}, {registry.Errno, e.errno}, {registry.Exit, e.exit},
-	} {
+	}
+	for _, found := range others {
 		if len(found.codes) > 0 {
 			codes[found.protocol] = found.codes[0]
 			slices.Reverse(found.codes)
@@ -161,9 +168,12 @@ func (e *evidence) codes() (map[registry.Protocol]string, map[registry.Protocol]
 	}
 	slices.Reverse(e.vendor)
 	slices.SortStableFunc(e.vendor, func(a, b vendorCode) int { return cmp.Compare(b.strength, a.strength) })
-	for _, v := range e.vendor {
-		candidates[registry.Vendor] = append(candidates[registry.Vendor], v.code)
-		if codes[registry.Vendor] == "" && v.strength > looseWord && !standsElsewhere(v.code, candidates) {
+	if len(e.vendor) > 0 {
+		candidates[registry.Vendor] = make([]string, len(e.vendor))
+	}
+	for i, v := range e.vendor {
+		candidates[registry.Vendor][i] = v.code
+		if codes[registry.Vendor] == "" && v.strength > looseWord && !standsElsewhere(v.code, others) {
 			codes[registry.Vendor] = v.code
 		}
 	}
@@ -172,12 +182,9 @@ func (e *evidence) codes() (map[registry.Protocol]string, map[registry.Protocol]
 
 // standsElsewhere reports whether a code was also read as another protocol's.
 // It stays a vendor candidate, in case an admin's entry knows better.
-func standsElsewhere(code string, candidates map[registry.Protocol][]string) bool {
+func standsElsewhere(code string, candidates []protocolCodes) bool {
 	name, _ := registry.GRPCName(code)
-	for protocol, codes := range candidates {
-		if protocol != registry.Vendor && (slices.Contains(codes, code) || slices.Contains(codes, name)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(candidates, func(found protocolCodes) bool {
+		return slices.Contains(found.codes, code) || slices.Contains(found.codes, name)
+	})
 }

@@ -85,12 +85,21 @@ var (
 		"retryafterms": time.Millisecond, "retryaftermillis": time.Millisecond, "retryaftermilliseconds": time.Millisecond,
 		"retryafterinms": time.Millisecond, "retrydelayms": time.Millisecond, "retrydelay": 0, "quotaresetdelay": 0,
 	}
-	otherHintKeys = setOf(`date xshouldretry stripeshouldretry retrydelayseconds retrydelaynanos xretryafter`)
 )
 
+var hintKeys = func() *wordSet {
+	keys := setOf(`date xshouldretry stripeshouldretry retrydelayseconds retrydelaynanos xretryafter`)
+	for key := range millisecondHeaders.words {
+		keys.add(key)
+	}
+	for key := range fieldUnits {
+		keys.add(key)
+	}
+	return keys
+}()
+
 func isHintKey(key string) bool {
-	_, isField := fieldUnits[key]
-	return isField || millisecondHeaders[key] || otherHintKeys[key] || strings.Contains(key, "ratelimit") && isLimitKey(key)
+	return hintKeys.has(key) || strings.Contains(key, "ratelimit") && isLimitKey(key)
 }
 
 func isLimitKey(key string) bool {
@@ -109,7 +118,7 @@ func (h *hints) readMember(m member) {
 		h.veto = h.veto || hasPrefixFold(value, "false")
 	case m.key == "grpcretrypushbackms" && strings.HasPrefix(value, "-"):
 		h.veto = true
-	case millisecondHeaders[m.key]:
+	case millisecondHeaders.has(m.key):
 		h.headers.add(readWait(value, time.Millisecond))
 	case m.key == "retrydelayseconds":
 		h.protoSeconds = readWait(value, time.Second)

@@ -23,7 +23,7 @@ func (h *hints) readPhrase(w *word) {
 		}
 		h.readWaitAfter(w.rest, w.key == "retry", "in", "after", "at")
 	case "reset", "resets", "refresh", "refreshes", "renews":
-		if !brokenThings[w.prev] && !brokenThings[w.prev2] {
+		if !brokenThings.has(w.prev) && !brokenThings.has(w.prev2) {
 			h.readWaitAfter(w.rest, false, "in", "after", "at")
 		}
 	case "retrying": // A client's own backoff is no hint, but right after a throttle it repeats the server's.
@@ -47,6 +47,9 @@ func (h *hints) readPhrase(w *word) {
 			h.readWaitAfter(w.rest, false, "", "for")
 		}
 	default: // Telegram's FLOOD_WAIT_30
+		if !isDigit(w.text[len(w.text)-1]) {
+			return
+		}
 		if _, seconds, ok := strings.Cut(w.text, "_WAIT_"); ok && isDigits(seconds) {
 			h.phrases.add(readWait(seconds, time.Second))
 		}
@@ -71,7 +74,7 @@ func (h *hints) readWaitAfter(text string, unitless bool, links ...string) {
 			return
 		}
 		isLink := key != "" && slices.Contains(links, key)
-		if !isLink && !fillers[key] && key != "an" && key != "one" {
+		if !isLink && !fillers.has(key) && key != "an" && key != "one" {
 			break
 		}
 		linked, last, text = linked || isLink, key, text[len(next):]

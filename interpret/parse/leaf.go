@@ -19,55 +19,55 @@ func (e *evidence) readLeaf(l leaf) {
 		return
 	}
 	name := l.path[len(l.path)-1]
-	m := member{name: name, key: nameKey(name), value: value, own: isOwn(l.path)}
+	m := member{name: name, key: e.keys.key(name), value: value, own: e.isOwn(l.path)}
 	if l.quoted || (value != "null" && value != "{}") {
-		e.noteShape(nameKey(l.path[0]), true)
+		e.noteShape(e.keys.key(l.path[0]), true)
 	}
 	if m.key == "command" || m.key == "cmd" {
 		e.readCommand(value)
 		return
 	}
 	// Telegram alone puts its own hint under "parameters".
-	if m.key != "retryafter" && echoes(l.path) {
+	if m.key != "retryafter" && e.echoes(l.path) {
 		return
 	}
 	e.readMember(e.withParent(m, l.path))
 	switch {
-	case messageKeys[m.key]:
+	case messageKeys.has(m.key):
 		e.readBareMessage(value)
 	case !l.quoted, isDigits(value): // a length or a line number leads no message
 		return
-	case strings.HasSuffix(parentKey(l.path), "headers") && m.key != "grpcmessage":
+	case strings.HasSuffix(e.parentKey(l.path), "headers") && m.key != "grpcmessage":
 		return
 	}
 	e.readText(l.value)
 }
 
-func parentKey(path []string) string {
+func (e *evidence) parentKey(path []string) string {
 	if len(path) < 2 {
 		return ""
 	}
-	return nameKey(path[len(path)-2])
+	return e.keys.key(path[len(path)-2])
 }
 
 // echoes reports whether a path lies in an echo of the request. Long paths are
 // judged by their ends, so that a leaf's cost does not grow with its depth.
-func echoes(path []string) bool {
+func (e *evidence) echoes(path []string) bool {
 	const reach = 5
-	isEcho := func(name string) bool { return echoKeys[nameKey(name)] }
+	isEcho := func(name string) bool { return echoKeys.has(e.keys.key(name)) }
 	head := min(len(path), reach)
 	return slices.ContainsFunc(path[:head], isEcho) || slices.ContainsFunc(path[max(head, len(path)-reach):], isEcho)
 }
 
 // isOwn reports whether a path leads to a member of the error or of its reply.
-func isOwn(path []string) bool {
-	return len(path) == 1 || (len(path) == 2 && slices.Contains([]string{"error", "response", "err"}, nameKey(path[0])))
+func (e *evidence) isOwn(path []string) bool {
+	return len(path) == 1 || (len(path) == 2 && slices.Contains([]string{"error", "response", "err"}, e.keys.key(path[0])))
 }
 
 // withParent completes a member whose name stands apart from its value: headers
 // as a list of pairs, and a protobuf duration's parts.
 func (e *evidence) withParent(m member, path []string) member {
-	parent := parentKey(path)
+	parent := e.parentKey(path)
 	if parent == "retrydelay" {
 		m.key = parent + m.key
 		return m

@@ -41,13 +41,13 @@ var (
 
 // noteShape records what a member's presence says about the kind of payload.
 func (e *evidence) noteShape(key string, top bool) {
-	e.processShaped = e.processShaped || processKeys[key]
+	e.processShaped = e.processShaped || processKeys.has(key)
 	e.grpcShaped = e.grpcShaped || key == "details" || key == "metadata"
 	e.hasMetadata = e.hasMetadata || key == "metadata"
-	e.foreignShaped = e.foreignShaped || (top && foreignKeys[key])
-	e.database = e.database || databaseKeys[key]
+	e.foreignShaped = e.foreignShaped || (top && foreignKeys.has(key))
+	e.database = e.database || databaseKeys.has(key)
 	e.rpcEnvelope = e.rpcEnvelope || key == "jsonrpc"
-	e.answered = e.answered || (top && replyKeys[key])
+	e.answered = e.answered || (top && replyKeys.has(key))
 }
 
 func (e *evidence) readMember(m member) {
@@ -61,17 +61,17 @@ func (e *evidence) readMember(m member) {
 	}
 	switch {
 	case m.value == "":
-	case statusKeys[m.key]:
+	case statusKeys.has(m.key):
 		e.readStatus(m)
-	case codeKeys[m.key]:
+	case codeKeys.has(m.key):
 		e.readCode(m)
-	case kindKeys[m.key]:
+	case kindKeys.has(m.key):
 		e.readKind(m)
-	case exitKeys[m.key]:
+	case exitKeys.has(m.key):
 		e.addExit(m.value, m.own)
-	case stateKeys[m.key]:
+	case stateKeys.has(m.key):
 		e.addSQLState(m.value)
-	case grpcKeys[m.key]:
+	case grpcKeys.has(m.key):
 		if name, ok := registry.GRPCName(strings.TrimPrefix(m.value, "StatusCode.")); ok {
 			e.grpc.add(name)
 		}
@@ -80,7 +80,7 @@ func (e *evidence) readMember(m member) {
 	case m.key == "signal":
 		e.addSignal(m.value)
 	case m.key == "port":
-		e.database = e.database || databasePorts[m.value]
+		e.database = e.database || databasePorts.has(m.value)
 	case m.key == "name" && m.own, m.key == "number":
 		e.addVendor(m.value, looseWord)
 	}
@@ -121,7 +121,7 @@ func (e *evidence) addStatus(status string, m member) {
 	switch {
 	case status > "103" && status < "200": // no status, but a common exit code
 		e.smallCode, e.smallCodeIsOwn = status, m.own
-	case m.own && (statusKeys[m.key] || len(e.http) == 0):
+	case m.own && (statusKeys.has(m.key) || len(e.http) == 0):
 		e.http.lead(status)
 	default:
 		e.http.add(status)
@@ -164,7 +164,7 @@ func (e *evidence) readCode(m member) {
 		e.grpc.add(name)
 	case hasPrefixFold(code, "http") && isKnownStatus(strings.TrimLeft(code[4:], "_-")):
 		e.addStatus(code[len(code)-3:], m)
-	case errnoNames[strings.ToUpper(code)]:
+	case errnoNames.has(strings.ToUpper(code)):
 		e.errno.add(strings.ToUpper(code))
 	case !m.inText && !isCodeWord(code):
 		e.readBareMessage(code)

@@ -32,7 +32,7 @@ func reasonPhrase(number string) string {
 
 // isKnownStatus is the stricter test, for places where any number could stand.
 func isKnownStatus(number string) bool {
-	return isStatus(number) && number >= "400" && (reasonPhrase(number) != "" || unofficialStatuses[number])
+	return isStatus(number) && number >= "400" && (reasonPhrase(number) != "" || unofficialStatuses.has(number))
 }
 
 func isRPCCode(code string) bool {
@@ -49,7 +49,7 @@ func measures(rest string) bool {
 		return true
 	}
 	unit := leadingWord(strings.TrimPrefix(rest, " "))
-	return strings.HasPrefix(rest, "%") || (unit != "" && units[unit]) || (len(unit) <= 3 && len(unit) > 1 && units[nameKey(unit)])
+	return strings.HasPrefix(rest, "%") || (unit != "" && units.has(unit)) || (len(unit) <= 3 && len(unit) > 1 && units.has(nameKey(unit)))
 }
 
 var (
@@ -69,7 +69,7 @@ func (e *evidence) readNumber(w *word) {
 	if !isDigits(w.text) {
 		return
 	}
-	if databasePorts[w.text] && (w.prev == "port" || strings.HasSuffix(w.gap, ":") || strings.HasSuffix(w.gap, "', ")) {
+	if databasePorts.has(w.text) && (w.prev == "port" || strings.HasSuffix(w.gap, ":") || strings.HasSuffix(w.gap, "', ")) {
 		e.database = true
 	}
 	signed := w.text
@@ -105,7 +105,7 @@ func isExitCode(w *word) bool {
 	case "exit", "exited", "exitcode", "returncode":
 		return true
 	case "code", "status", "value":
-		return exitWords[w.prev2] || w.exited
+		return exitWords.has(w.prev2) || w.exited
 	case "with":
 		return w.prev2 == "exited"
 	}
@@ -115,13 +115,13 @@ func isExitCode(w *word) bool {
 func (e *evidence) readStatusNumber(w *word) bool {
 	after := strings.TrimLeft(w.rest[:min(len(w.rest), maxValueBytes)], " :-()")
 	reason := reasonPhrase(w.text)
-	glued := w.prev != "" && len(w.gap) == 1 && strings.Contains("./:#$-", w.gap) && !statusLeads[w.prev] && !namesError(w.prev)
+	glued := w.prev != "" && len(w.gap) == 1 && strings.Contains("./:#$-", w.gap) && !statusLeads.has(w.prev) && !namesError(w.prev)
 	switch {
-	case glued, quantityLeads[w.prev]:
+	case glued, quantityLeads.has(w.prev):
 		return false
 	case reason != "" && hasPrefixFold(after, reason) && w.text >= "400", hasAnyPrefix(after, "Client Error", "Server Error", "status code"):
-	case statusLeads[w.prev], followsHTTPVersion(w):
-	case (w.prev == "code" || w.prev == "error") && (statusLeads[w.prev2] || w.prev2 == "response"):
+	case statusLeads.has(w.prev), followsHTTPVersion(w):
+	case (w.prev == "code" || w.prev == "error") && (statusLeads.has(w.prev2) || w.prev2 == "response"):
 	case !isKnownStatus(w.text) || isMailStatus(after):
 		return false
 	case w.prev == "error" && w.prev2 == "returned":
@@ -152,7 +152,7 @@ func standsAsStatus(w *word, after string) bool {
 	switch {
 	case namesError(w.prev), w.prev == "occurred", w.afterURL, next == "error", next == "response":
 		return true
-	case replyLeads[w.prev], replyLeads[w.prev2] && (w.prev == "with" || w.prev == "a"):
+	case replyLeads.has(w.prev), replyLeads.has(w.prev2) && (w.prev == "with" || w.prev == "a"):
 		return w.prev == "code" || w.prev == "details" || next == "" || isUpper(next[0]) || next == "from" || next == "for" || next == "instead"
 	case w.prev == "":
 		return w.first || strings.HasSuffix(w.gap, "[") || strings.HasSuffix(w.gap, "(")

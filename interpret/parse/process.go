@@ -62,15 +62,22 @@ var speakers = []struct{ prefix, program string }{
 }
 
 func (e *evidence) noteSpeaker(line string) {
+	if e.speaker != "" || line == "" {
+		return
+	}
 	for _, s := range speakers {
-		if e.speaker == "" && strings.HasPrefix(line, s.prefix) {
+		if line[0] == s.prefix[0] && strings.HasPrefix(line, s.prefix) {
 			e.speaker = s.program
+			return
 		}
 	}
 }
 
 // program returns the program that the exit code belongs to, or "".
 func (e *evidence) program() string {
+	if e.command == "" {
+		return e.speaker
+	}
 	name, _ := commandProgram(e.command)
 	if name == "" || len(name) > maxProgramBytes || !isCodeWord(name) || sanitize.Text(name).Text != name {
 		return e.speaker
@@ -103,7 +110,7 @@ func commandProgram(line string) (name string, alone bool) {
 		}
 		w = strings.Trim(w, `"'`)
 		base := w[strings.LastIndexAny(w, `/\`)+1:]
-		if base != "" && !launchers[base] && w[0] != '-' && !isDigit(w[0]) && !strings.Contains(w, "=") {
+		if base != "" && !launchers.has(base) && w[0] != '-' && !isDigit(w[0]) && !strings.Contains(w, "=") {
 			return base, !piped
 		}
 	}

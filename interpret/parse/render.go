@@ -1,8 +1,10 @@
 package parse
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -26,10 +28,10 @@ type leaf struct {
 // render writes a payload as text, one "dotted.key: value" line for each leaf,
 // and shows each leaf to visit. A string stays as it is unless it is wholly JSON.
 func render(payload []byte, visit func(leaf)) string {
-	r := renderer{visit: visit, budget: 2*len(payload) + 4096}
+	r := renderer{visit: visit, path: make([]string, 0, 4), budget: 2*len(payload) + 4096}
 	r.out.Grow(len(payload) + len(payload)/4)
-	source := strings.TrimPrefix(string(payload), "\ufeff")
-	if json.Valid([]byte(source)) {
+	payload = bytes.TrimPrefix(payload, []byte("\ufeff"))
+	if source := string(payload); isPlainString(source) || json.Valid(payload) {
 		r.value(source, 0)
 	} else {
 		r.leaf(source, true)
@@ -134,13 +136,26 @@ func (r *renderer) writePath() {
 	r.out.WriteString(": ")
 }
 
+// isPlainString spares the commonest payload, a string without escapes, the general check.
+func isPlainString(source string) bool {
+	if len(source) < 2 || source[0] != '"' || source[len(source)-1] != '"' {
+		return false
+	}
+	for _, c := range []byte(source[1 : len(source)-1]) {
+		if c < ' ' || c == '"' || c == '\\' {
+			return false
+		}
+	}
+	return true
+}
+
 func isJSONDocument(text string) bool {
 	if len(text) < 2 {
 		return false
 	}
-	ends := text[:1] + text[len(text)-1:]
+	first, last := text[0], text[len(text)-1]
 	// "[429]" is a code in brackets, not a list.
-	isDocument := ends == "{}" || ends == `""` || (ends == "[]" && strings.Contains(text, `"`))
+	isDocument := (first == '{' && last == '}') || (first == '"' && last == '"') || (first == '[' && last == ']' && strings.Contains(text, `"`))
 	return isDocument && json.Valid([]byte(text))
 }
 
@@ -160,9 +175,30 @@ func cutString(src string) (text, rest string) {
 		}
 	}
 	if text = src[1:end]; escaped {
-		_ = json.Unmarshal([]byte(src[:end+1]), &text) // valid JSON, so it cannot fail
+		text = unescape(src[:end+1])
 	}
 	return text, src[end+1:]
+}
+
+// unescape decodes a valid JSON string, and leaves only the rare forms to the slower decoder.
+func unescape(quoted string) string {
+	if strings.Contains(quoted, `\u`) || !utf8.ValidString(quoted) {
+		var text string
+		_ = json.Unmarshal([]byte(quoted), &text) // valid JSON, so it cannot fail
+		return text
+	}
+	const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+	var text strings.Builder
+	text.Grow(len(quoted))
+	for rest := quoted[1 : len(quoted)-1]; ; {
+		plain, escape, found := strings.Cut(rest, `\`)
+		text.WriteString(plain)
+		if !found {
+			return text.String()
+		}
+		text.WriteByte(meanings[strings.IndexByte(letters, escape[0])])
+		rest = escape[1:]
+	}
 }
 
 // containerEnd returns the length of the bracketed text that src starts with,

@@ -110,3 +110,15 @@ func FuzzError(f *testing.F) {
 		}
 	})
 }
+
+func TestStringsAreDecodedAsTheStandardDecoderDoes(t *testing.T) {
+	for _, quoted := range []string{`"plain"`, `"a\"b\\c\/d\b\f\n\r\t"`, `"\\n"`, `"\\u0041"`, `"\u00e9\ud83d\ude00\ud83d"`, "\"\xff\\n\"", `"é\\"`} {
+		var want string
+		if err := json.Unmarshal([]byte(quoted), &want); err != nil {
+			t.Fatal(err)
+		}
+		if got := render([]byte(quoted), func(leaf) {}); got != want {
+			t.Errorf("%s gives %q, want %q", quoted, got, want)
+		}
+	}
+}

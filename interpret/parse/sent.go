@@ -7,29 +7,30 @@ import (
 	"github.com/recourse-svc/recourse/registry"
 )
 
-// beforeSending are the failures, in lower case, that come before the first
+// beforeSending are the failures that come before the first
 // byte of a request: finding the host, connecting, and the TLS handshake.
-var beforeSending = []string{
+var beforeSending = phrasesOf(
 	"econnrefused", "connection refused", "connectionrefused", "actively refused", "dial tcp",
 	"enotfound", "eai_again", "getaddrinfo", "no such host", "name or service not known", "nodename nor servname",
 	"failure in name resolution", "could not resolve host", "unknownhostexception", "nameresolutionerror",
 	"could not translate host name", "failed to establish a new connection", "failed to connect to",
 	"connecttimeout", "connect timeout", "und_err_connect_timeout", "connect timed out", "connect etimedout", "net::opentimeout",
 	"connect: no route to host", "connect: network is unreachable", "noroutetohostexception",
-	"all connection attempts failed", "cannot connect to host", "certificate has expired", "connect ehostunreach", "connect enetunreach", "tls handshake timeout", "handshake operation timed out",
+	"all connection attempts failed", "cannot connect to host", "certificate has expired",
+	"connect ehostunreach", "connect enetunreach", "tls handshake timeout", "handshake operation timed out",
 	"sslhandshakeexception", "before secure tls connection was established", "certificate verify failed",
 	"certificate_verify_failed", "failed to verify certificate", "x509: certificate", "pkix path",
 	"ssl certificate problem", "self-signed certificate", "self signed certificate", "err_tls_cert_altname_invalid",
 	"unable to verify the first certificate",
-}
+)
 
 // doubts show that a server is telling of its own failure to connect, or that
 // some request did get through.
-var doubts = []string{
-	`{"`, `{'`, `{\"`, "<html", "upstream", "backend", "gateway", "redirect", "respon", "server error", "internal error", "api error",
+var doubts = phrasesOf(
+	`{\"`, "<html", "upstream", "backend", "gateway", "redirect", "respon", "server error", "internal error", "api error",
 	"error from server", "error occurred", "remote:", "webhook", "graphql", "mcp error", "litellm", "attempts", "retrying", "giving up",
 	"reset", "broken pipe", "epipe", "hang up", "read timed out", "readtimeout", "read tcp", "write tcp", " eof", "commit",
-}
+)
 
 // curlNeverSent holds curl's exit codes for a proxy, host, connection, handshake or certificate that failed.
 var curlNeverSent = setOf(`5 6 7 35 60`)
@@ -49,15 +50,14 @@ func (e *evidence) neverSent(text string, facts Facts) bool {
 	// A script may have done any amount of work before the connection that failed.
 	if exit := facts.Codes[registry.Exit]; exit != "" || e.processShaped {
 		program, alone := commandProgram(e.command)
-		return program == "curl" && alone && curlNeverSent[exit] && !curlRepeats(e.command)
+		return program == "curl" && alone && curlNeverSent.has(exit) && !curlRepeats(e.command)
 	}
-	text = strings.ToLower(text)
-	if facts.Codes[registry.Errno] != "ECONNREFUSED" && !containsAny(text, beforeSending) {
+	if facts.Codes[registry.Errno] != "ECONNREFUSED" && !beforeSending.occursIn(text) {
 		return false
 	}
 	// These attempts were at one host's addresses, not at the request.
-	text = strings.ReplaceAll(text, "all connection attempts failed", "")
-	return !containsAny(withoutFrames(text), doubts)
+	text = withoutFrames(strings.ReplaceAll(strings.ToLower(text), "all connection attempts failed", ""))
+	return !doubts.occursIn(text) && !strings.Contains(text, `{"`) && !strings.Contains(text, `{'`)
 }
 
 // curlRepeats reports whether one curl command may make several requests.

@@ -32,7 +32,7 @@ type word struct {
 // structures need no parser of their own: JSON, Python, Node, Go and Elixir all
 // write a name, a separator and a value, and that survives a cut.
 func (e *evidence) readText(text string) {
-	if strings.ContainsAny(text, `\&`) {
+	if strings.Contains(text, `\`) || strings.Contains(text, "&") {
 		text = unescaper.Replace(text)
 	}
 	reader := textReader{evidence: e, text: text}
@@ -74,10 +74,10 @@ func (r *textReader) readLine(line string, quiet bool) {
 			continue
 		}
 		w.text = leadingWord(line[i:])
-		w.key, w.gap, w.rest = nameKey(w.text), line[gapStart:i], line[i+len(w.text):]
+		w.key, w.gap, w.rest = r.keys.key(w.text), line[gapStart:i], line[i+len(w.text):]
 		i += len(w.text)
 		isURL := (w.key == "http" || w.key == "https") && strings.HasPrefix(w.rest, "://")
-		quiet = quiet || (statementWords[w.text] && strings.HasPrefix(w.rest, " "))
+		quiet = quiet || (statementWords.has(w.text) && strings.HasPrefix(w.rest, " "))
 		w.quiet = quiet || r.offset+i < r.echoUntil
 		switch {
 		case isURL:
@@ -119,13 +119,13 @@ func (r *textReader) readWord(w *word, end int) {
 	value, ok := valueAfter(w)
 	switch {
 	case !ok:
-	case echoKeys[w.key] && w.key != "parameters":
+	case echoKeys.has(w.key) && w.key != "parameters":
 		if start := len(w.rest) - len(strings.TrimLeft(w.rest, `"':=> `)); hasAnyPrefix(w.rest[start:], "{", "[") {
 			r.echoUntil = end + start + containerEnd(r.text[end+start:])
 		}
 	case w.key == "retrydelay" && strings.HasPrefix(value, "{"):
 		r.hints.readProtoDuration(r.text[end:])
-	case (exitWords[w.prev] || w.prev2 == "exited") && (w.key == "code" || w.key == "status"): // readNumber's
+	case (exitWords.has(w.prev) || w.prev2 == "exited") && (w.key == "code" || w.key == "status"): // readNumber's
 	default:
 		r.readMember(member{name: w.text, key: w.key, value: value, inText: true})
 	}
@@ -174,7 +174,7 @@ func unquote(value string) string {
 func (e *evidence) readCodeWord(w *word) {
 	capitals := len(w.text) >= 3 && isUpper(w.text[0]) && isUpper(w.text[1])
 	switch {
-	case capitals && errnoNames[w.text]:
+	case capitals && errnoNames.has(w.text):
 		e.errno.add(w.text)
 	case w.prev == "occurred" && w.gap == " (": // botocore
 		e.addVendor(w.text, codeMember)
@@ -187,9 +187,9 @@ func (e *evidence) readCodeWord(w *word) {
 	case strings.HasPrefix(w.text, "ORA-") && isDigits(w.text[4:]):
 		e.database = true
 		e.addVendor(w.text, codeMember)
-	case strings.HasPrefix(w.text, "SIG") && signalLeads[w.prev]:
+	case strings.HasPrefix(w.text, "SIG") && signalLeads.has(w.prev):
 		e.addSignal(w.text)
-	case w.key != "" && (capitals || w.gap != " " || isCodeShaped(w.text) || grpcLeads[w.prev]):
+	case capitals, grpcLeads.has(w.prev), w.prev2 == "apicore", strings.HasSuffix(w.gap, "["):
 		e.readGRPCWord(w, capitals)
 	}
 }
@@ -204,7 +204,7 @@ func (e *evidence) readGRPCWord(w *word, capitals bool) {
 	}
 	numbered, _ := registry.GRPCName(w.prev)
 	switch {
-	case grpcLeads[w.prev], w.prev == "exceptions" && w.prev2 == "apicore":
+	case grpcLeads.has(w.prev), w.prev == "exceptions" && w.prev2 == "apicore":
 		e.grpc.add(name)
 	case capitals && isDigits(w.prev) && (numbered == name || isStatus(w.prev)): // "14 UNAVAILABLE"
 		e.grpc.add(name)

@@ -11,7 +11,21 @@ const maxNameBytes = 80
 func isDigit(c byte) bool    { return '0' <= c && c <= '9' }
 func isUpper(c byte) bool    { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool   { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
+func isWordByte(c byte) bool { return wordBytes[c] }
+
+var wordBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = isLetter(byte(c)) || isDigit(byte(c)) || c == '_'
+	}
+	return table
+}()
+
+func toLower(c byte) byte {
+	if isUpper(c) {
+		return c | 0x20
+	}
+	return c
+}
 
 func isDigits(s string) bool { return s != "" && leadingDigits(s) == s }
 
@@ -33,36 +47,51 @@ func leadingWord(s string) string {
 	return s[:n]
 }
 
-// nameKey makes retry_after, retryAfter and Retry-After one name. Nothing known
-// is longer than maxNameBytes, so such a name has the empty key.
-func nameKey(name string) string {
+// appendKey makes retry_after, retryAfter and Retry-After one name. Nothing
+// known is longer than maxNameBytes, so such a name has the empty key.
+func appendKey(key []byte, name string) []byte {
 	if len(name) > maxNameBytes {
-		return ""
+		return key
 	}
-	if !strings.ContainsFunc(name, func(r rune) bool { return r < 'a' && r > '9' || r == '-' }) {
-		return name
-	}
-	var buffer [maxNameBytes]byte
-	key := buffer[:0]
 	for i := range len(name) {
-		switch c := name[i]; {
-		case isUpper(c):
-			key = append(key, c|0x20)
-		case c != '_' && c != '-':
-			key = append(key, c)
+		if c := name[i]; c != '_' && c != '-' {
+			key = append(key, toLower(c))
 		}
 	}
-	return string(key)
+	return key
 }
 
-type wordSet map[string]bool
-
-func setOf(words string) wordSet {
-	set := wordSet{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+func nameKey(name string) string {
+	if isKey(name) {
+		return name
 	}
-	return set
+	return string(appendKey(make([]byte, 0, maxNameBytes), name))
+}
+
+func isKey(name string) bool {
+	for i := range len(name) {
+		if c := name[i]; c < 'a' && (isUpper(c) || c == '_' || c == '-') {
+			return false
+		}
+	}
+	return len(name) <= maxNameBytes
+}
+
+// keyStore is nameKey with one allocation for many keys.
+type keyStore struct{ block strings.Builder }
+
+func (k *keyStore) key(name string) string {
+	if isKey(name) {
+		return name
+	}
+	key := appendKey(make([]byte, 0, maxNameBytes), name)
+	if k.block.Cap()-k.block.Len() < len(key) {
+		k.block.Reset()
+		k.block.Grow(2 * maxNameBytes)
+	}
+	start := k.block.Len()
+	k.block.Write(key)
+	return k.block.String()[start:]
 }
 
 // notCodes are the values that members such as "type" and "status" hold when
@@ -72,7 +101,7 @@ var notCodes = setOf(`error errors err exception null none nil undefined true fa
 
 // isCodeWord reports whether a value could be a vendor's code.
 func isCodeWord(value string) bool {
-	if value == "" || len(value) > maxNameBytes || notCodes[nameKey(value)] || !utf8.ValidString(value) {
+	if value == "" || len(value) > maxNameBytes {
 		return false
 	}
 	for i := range len(value) {
@@ -80,7 +109,7 @@ func isCodeWord(value string) bool {
 			return false
 		}
 	}
-	return strings.Trim(value, ".:/#-") != "" && !strings.Contains(value, "://")
+	return strings.Trim(value, ".:/#-") != "" && !strings.Contains(value, "://") && utf8.ValidString(value) && !notCodes.hasName(value)
 }
 
 // isCodeShaped reports whether a word looks like an identifier and not like prose.
@@ -95,15 +124,6 @@ func hasPrefixFold(s, prefix string) bool {
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
 		if strings.HasPrefix(s, prefix) {
-			return true
-		}
-	}
-	return false
-}
-
-func containsAny(s string, parts []string) bool {
-	for _, part := range parts {
-		if strings.Contains(s, part) {
 			return true
 		}
 	}
