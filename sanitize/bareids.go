@@ -13,11 +13,11 @@ func (s *scanner) isOpaqueID(start, end int) bool {
 	if prefix == "" || prefix == token || !subwordGap.has(token[len(prefix)]) || !digit.any(token) {
 		return false
 	}
-	if requestPrefixes[prefix] || standards[prefix] || isModelName(token) || isUUID(token) || isMasked(token, s.text[end:]) || s.followsPublicWord(start) {
+	if requestPrefixes.has(prefix) || standards.has(prefix) || isModelName(token) || isUUID(token) || isMasked(token, s.text[end:]) || s.followsPublicWord(start) {
 		return false
 	}
 	for part := range strings.FieldsFuncSeq(token[len(prefix):], func(r rune) bool { return !alnum.has(byte(r)) }) {
-		isSerial := len(part) >= 4 && digit.all(part) && !matchesShape(part, "20") && !faultWords[prefix] && !technicalWords[prefix]
+		isSerial := len(part) >= 4 && digit.all(part) && !matchesShape(part, "20") && !faultWords.has(prefix) && !technicalWords.has(prefix)
 		if isSerial || (len(part) >= 5 && isRandom(part)) || (len(part) >= 8 && hasDigitAndLetter(part)) {
 			return true
 		}
@@ -31,7 +31,7 @@ func (s *scanner) isSchemaName(start, end int) bool {
 	if (!strings.Contains(word, "_") && (s.at(start-1) == '-' || !isCoined(word))) || upper.any(word) || word[0] == '_' {
 		return false
 	}
-	if isSetting(word) || isDiagnostic(word) || isTechnical(word) || programs[word] || codeRoots[word[:alnum.prefixLen(word)]] {
+	if isSetting(word) || isDiagnostic(word) || isTechnical(word) || programs.has(word) || codeRoots.has(word[:alnum.prefixLen(word)]) {
 		return false
 	}
 	isConditionName := s.at(end) == ')' && s.follows(start, " (") // Postgrex: ERROR 42803 (grouping_error)
@@ -44,7 +44,7 @@ func isCoined(word string) bool {
 	if !strings.Contains(word, "-") || !letter.any(word) || isUUID(word) || isQuantity(word) || isModelName(word) {
 		return false
 	}
-	return !hasEnglishEnding(word) && hasCoinedWord(word) && !hasSubword(word, knownWords) && !requestPrefixes[word[:letter.prefixLen(word)]]
+	return !hasEnglishEnding(word) && hasCoinedWord(word) && !hasSubword(word, knownWords) && !requestPrefixes.has(word[:letter.prefixLen(word)])
 }
 
 // isSubject reports whether the token is an identifier of which the error says that it is missing or in the way.
@@ -82,8 +82,8 @@ func (s *scanner) markSubject(p predicate, end int) {
 	start := s.skipBack(end, subjectChar, maxWordLen)
 	word := s.lower[start:end]
 	before, _ := s.wordBefore(start, nameGap)
-	isOperand := p.label != labelPath || (programs[before] && before != "env")
-	if isOperand && !isOrdinary(word) && !programs[word] && !isErrorCode(s.text[start:end]) {
+	isOperand := p.label != labelPath || (programs.has(before) && before != "env")
+	if isOperand && !isOrdinary(word) && !programs.has(word) && !isErrorCode(s.text[start:end]) {
 		s.mark(start, end, p.label)
 	}
 }

@@ -1,6 +1,6 @@
 package sanitize
 
-import "strings"
+import "encoding/binary"
 
 // A charset is a set of bytes.
 type charset [256]bool
@@ -82,17 +82,6 @@ var (
 	nonSpace   = allBut(" \t\n")
 )
 
-// A wordSet is a set of words, written as one string with white space between them.
-type wordSet map[string]bool
-
-func words(list string) wordSet {
-	set := wordSet{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
-}
-
 // lowerASCII is strings.ToLower that keeps every offset.
 func lowerASCII(text string) string {
 	out := []byte(text)
@@ -102,6 +91,22 @@ func lowerASCII(text string) string {
 		}
 	}
 	return string(out)
+}
+
+// lowerInPlace is lowerASCII for a long text. It takes eight bytes at once.
+func lowerInPlace(text []byte) {
+	for ; len(text) >= 8; text = text[8:] {
+		binary.LittleEndian.PutUint64(text, lowerEight(binary.LittleEndian.Uint64(text)))
+	}
+	copy(text, lowerASCII(string(text)))
+}
+
+// lowerEight finds the capitals by two sums, each of which sets a byte's top bit if the byte has reached that bound.
+func lowerEight(bytes uint64) uint64 {
+	const each, top = 0x0101010101010101, 0x8080808080808080
+	low := bytes &^ top
+	capitals := (low + each*(0x80-'A')) &^ (low + each*(0x80-'Z'-1)) &^ bytes & top
+	return bytes | capitals>>2
 }
 
 // matchesShape reports whether text starts with the shape, in which 9 is a

@@ -11,7 +11,7 @@ var (
 func (s *scanner) markArguments(start, end int) {
 	start = s.skipArgumentGap(start, end)
 	i := s.skipAtMost(start+placeholderLen(s.text[start:end]), argument, end-start)
-	if hasSubcommands[s.lower[start:i]] && s.at(i) == ' ' {
+	if hasSubcommands.has(s.lower[start:i]) && s.at(i) == ' ' {
 		if sub := s.skipAtMost(s.skipArgumentGap(i, end), lower, maxWordLen); !argument.has(s.at(sub)) {
 			i = sub
 		}

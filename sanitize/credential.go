@@ -5,7 +5,7 @@ import "strings"
 func (s *scanner) isPassword(start, end int) bool {
 	value := s.text[start:end]
 	return len(value) >= 3 && alnum.any(value) && !isStandIn(value) && !isMasked(value, s.text[end:]) &&
-		!statusWords[strings.TrimRight(s.lower[start:end], ":!")] && !strings.HasSuffix(value, ":") && !isErrorCode(value)
+		!statusWords.has(strings.TrimRight(s.lower[start:end], ":!")) && !strings.HasSuffix(value, ":") && !isErrorCode(value)
 }
 
 // isStandIn recognises a variable, a template or another tool's redaction in a value's place.
@@ -41,7 +41,7 @@ func isExpression(value string) bool {
 	if rest != "" && (rest[0] == '(' || rest[0] == '[') {
 		return true
 	}
-	isCompound := strings.ContainsAny(name, "_.") || variableWords[name] || (lower.has(name[0]) && upper.any(name) && !digit.any(name))
+	isCompound := strings.ContainsAny(name, "_.") || variableWords.has(name) || (lower.has(name[0]) && upper.any(name) && !digit.any(name))
 	return isCompound && passwordTrail.all(rest) && hasSubword(name, variableWords)
 }
 

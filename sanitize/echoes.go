@@ -4,38 +4,46 @@ import "strings"
 
 const shortestEcho = 5
 
+func lengthBit(n int) uint64 { return 1 << (uint(n) % 64) }
+
 // findEchoes removes the other mentions of names that a rule has placed, such
 // as a table that a hint repeats without its quotes. The words that errors are written
 // in are left: a column called "timeout" must not take that word out of the message.
 func (s *scanner) findEchoes() {
-	var known map[string]label
+	known := map[string]label{}
+	var lengths uint64 // of the known names
 	for _, sp := range s.spans {
-		if sp.end-sp.start > 2*maxWordLen || sp.label == labelStack || sp.label == labelSQL || sp.label == labelPath || sp.label == labelQuery {
+		if sp.gravity > 0 || sp.end-sp.start > 2*maxWordLen || sp.label == labelStack || sp.label == labelSQL || sp.label == labelPath || sp.label == labelQuery {
 			continue
 		}
 		for name := range strings.SplitSeq(s.text[sp.start:sp.end], ".") {
 			if len(name) < shortestEcho || !base64URL.all(name) || !letter.any(name) || isTechnical(name) || letter.all(name) && !s.isEchoedWord(name) {
 				continue
 			}
-			if known == nil {
-				known = map[string]label{}
-			}
-			if known[name] == "" && sp.gravity == 0 {
+			if known[name] == "" {
 				known[name] = sp.label
+				lengths |= lengthBit(len(name))
 			}
 		}
 	}
-	if known == nil {
+	if lengths == 0 {
 		return
 	}
-	for i := s.skip(0, notWordChar); i < len(s.text); i = s.skip(i, notWordChar) {
-		start := i
-		i = s.skip(i, base64URL)
-		if i-start < shortestEcho || s.isMarked(start, i) {
+	text, resume := s.text, 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		if start >= end {
 			continue
 		}
-		if l := known[s.text[start:i]]; l != "" {
-			s.mark(start, i, l)
+		for start > resume && text[start-1] == '_' {
+			start--
+		}
+		resume = end + base64URL.prefixLen(text[end:])
+		if lengths&lengthBit(resume-start) == 0 || s.isMarked(start, resume) {
+			continue
+		}
+		if l := known[text[start:resume]]; l != "" {
+			s.mark(start, resume, l)
 		}
 	}
 }

@@ -52,17 +52,17 @@ func (s *scanner) addressLabel(start, at, end int) label {
 	switch {
 	case s.isLogin(start, at, end):
 		return labelUser
-	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel[topLevel] || matchesShape(domain, "9.9"):
+	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel.has(topLevel) || matchesShape(domain, "9.9"):
 		return ""
-	case s.inAuthority(start), machineAccounts[mailbox], strings.HasSuffix(domain, "openssh.com"), domain == "libssh.org":
+	case s.inAuthority(start), machineAccounts.has(mailbox), strings.HasSuffix(domain, "openssh.com"), domain == "libssh.org":
 		return ""
-	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel[topLevel]:
+	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel.has(topLevel):
 		return labelAccount
-	case supportMailboxes[mailbox], strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
+	case supportMailboxes.has(mailbox), strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
 		return ""
 	case isVendorDesk(mailbox, domain), mailbox == "you", strings.HasPrefix(mailbox, "your"):
 		return ""
-	case roleMailboxes[mailbox]:
+	case roleMailboxes.has(mailbox):
 		return labelAccount
 	}
 	return labelEmail

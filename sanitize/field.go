@@ -18,19 +18,18 @@ type field struct {
 var (
 	fieldMark  = chars(":=>")
 	memberLead = chars("{,;([|")
-	notFieldAt = allBut(":=>")
 )
 
-// nextField returns the first field whose separator is at or after i.
-func (s *scanner) nextField(i int) (field, bool) {
-	for i = s.skip(i, notFieldAt); i < len(s.text); i = s.skip(i+1, notFieldAt) {
-		if f, ok := s.fieldAt(i); ok {
-			return f, true
-		}
+// keyEnd is where the key of a field with this separator would end.
+func (s *scanner) keyEnd(separator int) (end int, quoted bool) {
+	end = s.skipBack(separator, blank, maxIndent)
+	if quoteMark.has(s.at(end - 1)) {
+		return end - 1, true
 	}
-	return field{}, false
+	return end, false
 }
 
+// fieldAt reads the field around one of fieldMark.
 func (s *scanner) fieldAt(separator int) (field, bool) {
 	mark, after := s.text[separator], separator+1
 	if mark == '=' && s.at(after) == '>' {
@@ -39,11 +38,7 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 	if s.at(after) == mark || fieldMark.has(s.at(separator-1)) || s.has(after, "//") {
 		return field{}, false
 	}
-	keyEnd := s.skipBack(separator, blank, maxIndent)
-	quotedKey := quoteMark.has(s.at(keyEnd - 1))
-	if quotedKey {
-		keyEnd--
-	}
+	keyEnd, quotedKey := s.keyEnd(separator)
 	keyStart := s.skipBack(keyEnd, dottedName, 2*maxWordLen)
 	if keyStart == keyEnd || (mark == '>' && s.at(keyStart-1) != '<') {
 		return field{}, false
@@ -108,7 +103,7 @@ func (s *scanner) subwordStart(end int) int {
 var lowerDigit = lower.plus(digitBytes)
 
 // fieldName is the key's last segment in lower case.
-func (s *scanner) fieldName(f field) string {
+func (s *scanner) fieldName(f *field) string {
 	return s.lower[f.keyStart+strings.LastIndexByte(f.key, '.')+1 : f.keyStart+len(f.key)]
 }
 

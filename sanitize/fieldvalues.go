@@ -30,13 +30,18 @@ var (
 
 // findFields removes values by what their keys say they are.
 func (s *scanner) findFields() {
-	for f, ok := s.nextField(0); ok; {
-		f, ok = s.nextField(max(f.start, s.markField(f)))
+	resume := 0
+	for _, separator := range s.separators {
+		if i := int(separator); i >= resume {
+			if f, ok := s.fieldAt(i); ok {
+				resume = max(f.start, s.markField(&f))
+			}
+		}
 	}
 }
 
 // markField returns the end of what it read, if that may be long, or 0.
-func (s *scanner) markField(f field) int {
+func (s *scanner) markField(f *field) int {
 	if s.inPlaceholder(f.keyStart) || (s.inPlaceholder(f.start+1) && !strings.Contains(f.key, ".")) {
 		return 0
 	}
@@ -52,7 +57,7 @@ func (s *scanner) markField(f field) int {
 		start, end := s.wholeValue(f)
 		s.markArguments(start, end)
 		return end
-	case dataHolders[name] && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
+	case dataHolders.has(name) && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
 		return s.markWholeValue(f, labelValue)
 	}
 	if column := s.dataMemberStart(f); column > 0 {
@@ -63,15 +68,15 @@ func (s *scanner) markField(f field) int {
 }
 
 // isSentBody recognises the request's JSON in an error of axios as Node prints it. A reply's JSON is printed without quotes.
-func (s *scanner) isSentBody(f field) bool {
+func (s *scanner) isSentBody(f *field) bool {
 	return f.key == "data" && f.structured && s.has(f.start, `'{"`) && s.near(f.keyStart, maxQuotation, "config: {")
 }
 
 var queryKeys = words("sql query statement stmt internalquery internal_query")
 
 // isQueryField finds the statements that isStatement cannot: those of rare kinds, and those with a typing error.
-func (s *scanner) isQueryField(f field, name string) bool {
-	if !queryKeys[name] || !f.structured || opening.has(s.at(f.start)) {
+func (s *scanner) isQueryField(f *field, name string) bool {
+	if !queryKeys.has(name) || !f.structured || opening.has(s.at(f.start)) {
 		return false
 	}
 	start := s.skipAtMost(f.start, quoteMark, 1)
@@ -79,31 +84,31 @@ func (s *scanner) isQueryField(f field, name string) bool {
 	if _, isVerb := sqlVerbs[word]; isVerb {
 		return !s.isStatement(start, start+len(word))
 	}
-	return !commonWords[word] && !faultWords[word] && !s.readsAsMessage(start) && !isErrorCode(s.text[start:start+len(word)])
+	return !commonWords.has(word) && !faultWords.has(word) && !s.readsAsMessage(start) && !isErrorCode(s.text[start:start+len(word)])
 }
 
 // holdsData tells "parameters: [1, 2]" from "invalid parameters: too long" and from a vendor's {"retry_after": 3}.
-func (s *scanner) holdsData(f field) bool {
-	if s.has(f.start+2, "retry_after") || commonWords[f.prev] || faultWords[f.prev] || s.near(f.keyStart, 12, "supported ", "allowed ", "valid ") {
+func (s *scanner) holdsData(f *field) bool {
+	if s.has(f.start+2, "retry_after") || commonWords.has(f.prev) || faultWords.has(f.prev) || s.near(f.keyStart, 12, "supported ", "allowed ", "valid ") {
 		return false
 	}
 	if opening.has(s.at(f.start)) {
 		return f.last != "fields" || f.structured
 	}
-	if !f.structured || f.last == "fields" || f.last == "instance" || faultWords[s.wordAt(f.start)] {
+	if !f.structured || f.last == "fields" || f.last == "instance" || faultWords.has(s.wordAt(f.start)) {
 		return false
 	}
 	return s.aboutBackend || !isSentence(s.lower[f.start:s.skipAtMost(f.start, inLine, maxWordLen)])
 }
 
 // dataMemberStart returns where the column starts in a key such as errors.instance.dataValues.email, or 0.
-func (s *scanner) dataMemberStart(f field) int {
+func (s *scanner) dataMemberStart(f *field) int {
 	if !f.structured || f.assigned || strings.HasPrefix(f.last, "after") || f.prev == "chat" {
 		return 0
 	}
 	i, end := f.keyStart, f.keyStart+len(f.key)
 	for dot := s.index(i, end, "."); dot >= 0; dot = s.index(i, end, ".") {
-		if dataHolders[s.lower[i:dot]] {
+		if dataHolders.has(s.lower[i:dot]) {
 			return dot + 1
 		}
 		i = dot + 1
@@ -112,7 +117,7 @@ func (s *scanner) dataMemberStart(f field) int {
 }
 
 // wholeValue is a field's quotation or group, or else the rest of its line.
-func (s *scanner) wholeValue(f field) (start, end int) {
+func (s *scanner) wholeValue(f *field) (start, end int) {
 	if q, ok := s.quotedAt(f.start); ok {
 		return q.start, q.end
 	}
@@ -126,7 +131,7 @@ func (s *scanner) wholeValue(f field) (start, end int) {
 	return f.start, s.restEnd(f.start)
 }
 
-func (s *scanner) markWholeValue(f field, l label) int {
+func (s *scanner) markWholeValue(f *field, l label) int {
 	start, end := s.wholeValue(f)
 	if l != labelCookie || s.index(start, end, "=") >= 0 || f.structured && !isSentence(s.lower[start:end]) {
 		s.mark(start, end, l)
@@ -134,10 +139,10 @@ func (s *scanner) markWholeValue(f field, l label) int {
 	return end
 }
 
-func (s *scanner) fieldLabel(f field) label {
+func (s *scanner) fieldLabel(f *field) label {
 	switch f.last {
 	case "name", "id", "number", "ref":
-		switch l := fieldLabels[f.prev]; {
+		switch l := fieldLabels.get(f.prev); {
 		case l != "" && l != labelValue:
 			return l
 		case f.prev == "field":
@@ -146,7 +151,7 @@ func (s *scanner) fieldLabel(f field) label {
 			return labelTable
 		case f.prev == "type" && s.aboutBackend:
 			return labelName
-		case publicOwners[f.prev] || s.followsIDName(f.start):
+		case publicOwners.has(f.prev) || s.followsIDName(f.start):
 			return ""
 		}
 	case "type":
@@ -154,7 +159,7 @@ func (s *scanner) fieldLabel(f field) label {
 			return labelName
 		}
 	case "value", "key", "resource", "target", "index":
-		if publicOwners[f.prev] || keyOwners[f.prev] {
+		if publicOwners.has(f.prev) || keyOwners.has(f.prev) {
 			return ""
 		}
 	case "server", "source":
@@ -162,12 +167,12 @@ func (s *scanner) fieldLabel(f field) label {
 			return labelHost
 		}
 	}
-	return fieldLabels[f.last]
+	return fieldLabels.get(f.last)
 }
 
 var inElement = allBut("<\n")
 
-func (s *scanner) markNamedValue(f field, l label) int {
+func (s *scanner) markNamedValue(f *field, l label) int {
 	if l == "" {
 		return 0
 	}
@@ -207,9 +212,9 @@ func (s *scanner) isPublicValue(n name, l label) bool {
 		return true
 	case digit.all(word):
 		return len(word) < 4 && l != labelValue
-	case !n.quoted && (commonWords[word] || faultWords[word] || word[0] == '/'):
+	case !n.quoted && (commonWords.has(word) || faultWords.has(word) || word[0] == '/'):
 		return true
-	case l == labelID && requestPrefixes[word[:letter.prefixLen(word)]]:
+	case l == labelID && requestPrefixes.has(word[:letter.prefixLen(word)]):
 		return true
 	case l == labelName, l == labelID, l == labelHost, l == labelPath:
 		return isSentence(word) || isModelName(text) || (isDiagnostic(text) && !isIdentifier(text))

@@ -25,23 +25,28 @@ func (s *scanner) findFrames() {
 		}
 		previous, i = l, max(l.end, end)+1
 	}
-	for i := s.next(0, `file "`); i >= 0; i = s.next(i+1, `file "`) {
-		if end := s.pythonFrameEnd(i); end > i {
-			s.markFrame(i, end)
-			i = end - 1
+	s.findPythonFrames()
+	if s.holds.any(aParenthesis) {
+		s.findInlineFrames()
+	}
+	for _, at := range s.separators {
+		if i := int(at); s.at(i+1) != ' ' && s.has(i, ":in ") {
+			s.markRubyFrame(i)
 		}
 	}
-	for i := s.next(0, "at "); i >= 0; i = s.next(i+1, "at ") {
-		if s.at(i-1) != ' ' {
+}
+
+func (s *scanner) findInlineFrames() {
+	resume := 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		if end-start != len("at") || !s.has(start-1, " at ") {
 			continue
 		}
-		if end := s.inlineFrameEnd(i + len("at ")); end > 0 {
-			s.markFrame(i, end)
-			i = end - 1
+		if end = s.inlineFrameEnd(end + 1); end > 0 {
+			s.markFrame(start, end)
+			resume = end
 		}
-	}
-	for i := s.next(0, ":in "); i >= 0; i = s.next(i+1, ":in ") {
-		s.markRubyFrame(i)
 	}
 }
 
@@ -101,7 +106,7 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 func isFrame(text string) bool {
 	text = strings.TrimPrefix(strings.TrimPrefix(text, "async "), "new ")
 	first, _, spaced := strings.Cut(text, " ")
-	if commonWords[first] || first == "least" || first == "line" {
+	if commonWords.has(first) || first == "least" || first == "line" {
 		return false
 	}
 	return strings.Contains(text, "(") && strings.Contains(text, ")") || strings.ContainsAny(first, `/\<`) || !spaced && strings.ContainsAny(first, ".:")
@@ -113,7 +118,7 @@ var frameLeads = words("在 於 bei à en em в 場所 위치: w konum: v in")
 func isTranslatedFrame(text string) bool {
 	lead, call, _ := strings.Cut(text[:min(len(text), maxNameLen)], " ")
 	method, _, called := strings.Cut(call, "(")
-	return frameLeads[lead] && called && strings.Contains(method, ".") && !strings.Contains(method, " ")
+	return frameLeads.has(lead) && called && strings.Contains(method, ".") && !strings.Contains(method, " ")
 }
 
 func isGoLocation(text string) bool {

@@ -46,11 +46,11 @@ func isHost(name string) bool {
 	switch {
 	case first == name || first == "" || len(name) > maxHostLen || strings.Contains(name, ".."):
 		return false
-	case codeRoots[first]:
+	case codeRoots.has(first):
 		return strings.Count(name, ".") >= 2 && (topLevel == "com" || topLevel == "internal" || topLevel == "local") &&
 			first != "java" && first != "jdk" && first != "org" && first != "io" && first != "com" && first != "error"
 	}
-	return privateTopLevel[topLevel] || publicTopLevel[topLevel] || strings.Contains(name, ".svc.")
+	return privateTopLevel.has(topLevel) || publicTopLevel.has(topLevel) || strings.Contains(name, ".svc.")
 }
 
 // isPublicHost reports whether a lower-case host is a well-known vendor's and says nothing of the customer.
@@ -62,11 +62,11 @@ func isPublicHost(host string) bool {
 	domain := host[strings.LastIndexByte(host[:dot], '.')+1:]
 	switch first, _, _ := strings.Cut(host, "."); {
 	case domain == "amazonaws.com":
-		return awsServices[first] && strings.Count(host, ".") <= 3
+		return awsServices.has(first) && strings.Count(host, ".") <= 3
 	case strings.HasSuffix(host, ".storage.googleapis.com"), strings.HasSuffix(host, ".api.cognitive.microsoft.com"):
 		return false
 	}
-	return publicDomains[domain] || publicHosts[host]
+	return publicDomains.has(domain) || publicHosts.has(host)
 }
 
 var (
@@ -80,7 +80,7 @@ func isDocumentation(host, path string) bool {
 	if host == "docs.google.com" || host == "www.googleapis.com" {
 		return false
 	}
-	return documentationHosts[first] || strings.HasSuffix(host, "readthedocs.io") ||
+	return documentationHosts.has(first) || strings.HasSuffix(host, "readthedocs.io") ||
 		(!strings.Contains(host, "git") && hasSubword(path, documentationRoots) && strings.Contains(path+"/", "/docs/"))
 }
 
@@ -98,9 +98,9 @@ func (s *scanner) hasPort(name string, i int) bool {
 	if len(port) < 2 || len(port) > 5 || letter.has(s.at(end)) || matchesShape(s.text[end:], ".9") || matchesShape(s.text[end:], ":9") {
 		return false
 	}
-	if publicAfter[name] || countingWords[name] || name == "port" || name == "line" || strings.Contains(name, "_") && isTechnical(name) || faultWords[name] || isFileName(name) {
+	if publicAfter.has(name) || countingWords.has(name) || name == "port" || name == "line" || strings.Contains(name, "_") && isTechnical(name) || faultWords.has(name) || isFileName(name) {
 		return false
 	}
 	word, _ := s.wordBefore(i-len(name), blank)
-	return servicePorts[port] || word == "tcp" || word == "to" || (len(port) >= 4 && !isOrdinary(name) && !strings.Contains(name, "_"))
+	return servicePorts.has(port) || word == "tcp" || word == "to" || (len(port) >= 4 && !isOrdinary(name) && !strings.Contains(name, "_"))
 }

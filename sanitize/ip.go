@@ -13,21 +13,34 @@ var (
 const maxIPv6Len = 45
 
 func (s *scanner) findIPs() {
-	for i := 0; i < len(s.text); {
-		if !ipv6Char.has(s.text[i]) {
-			i = max(i+1, s.skip(i, alnum))
-			continue
+	text, resume := s.text, 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		if start >= resume+len("::") && text[start-1] == ':' && text[start-2] == ':' {
+			resume = max(resume, s.markIPAt(start-len("::")))
+			start = max(start, resume)
 		}
-		if s.has(i-1, "%5b") {
-			i += len("5b") // gRPC escapes the bracket before an IPv6 address
+		if start < end && (r.next == ':' || r.next == '.' && r.holds.any(aDigit)) {
+			if s.has(start-1, "%5b") {
+				start += len("5b") // gRPC escapes the bracket before an IPv6 address
+			}
+			resume = max(resume, s.markIPAt(start))
 		}
-		if end := max(s.ipv4End(i), s.ipv6End(i)); end > i {
-			s.mark(i, end, labelIP)
-			s.markResolvedName(end)
-			i = end
-		}
-		i = max(i+1, s.skip(i, alnum))
 	}
+}
+
+// markIPAt returns where to search on after the address at i, or 0 if there is none.
+func (s *scanner) markIPAt(i int) int {
+	if !ipv6Char.has(s.at(i)) {
+		return 0
+	}
+	end := max(s.ipv4End(i), s.ipv6End(i))
+	if end == i {
+		return 0
+	}
+	s.mark(i, end, labelIP)
+	s.markResolvedName(end)
+	return max(end+1, s.skip(end, alnum))
 }
 
 // markResolvedName removes the host in pgx's "address:port (host):".
@@ -60,7 +73,7 @@ func (s *scanner) ipv4End(i int) int {
 		}
 		end = next
 	}
-	if word, _ := s.wordBefore(i, versionGap); versionWords[word] {
+	if word, _ := s.wordBefore(i, versionGap); versionWords.has(word) {
 		return i
 	}
 	return end
@@ -77,9 +90,12 @@ func (s *scanner) ipv6End(i int) int {
 		return i
 	}
 	end := s.skipAtMost(i, ipv6Char, maxIPv6Len+len(":65535"))
+	if wordChar.has(s.at(end)) {
+		return i
+	}
 	candidate := strings.TrimRight(s.text[i:end], ".")
 	// Without a digit it is more likely a scope operator, as in DB::Bad.
-	if strings.Count(candidate, ":") < 2 || !digit.any(candidate) || wordChar.has(s.at(end)) {
+	if strings.Count(candidate, ":") < 2 || !digit.any(candidate) {
 		return i
 	}
 	if !strings.Contains(candidate, "::") && strings.Count(candidate, ":") < 7 {

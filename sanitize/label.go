@@ -47,7 +47,7 @@ const (
 	labelCut label = "CUT"
 )
 
-var kinds = map[label]Kind{
+var kinds = newWordTable(map[label]Kind{
 	labelAPIKey: Secret, labelToken: Secret, labelJWT: Secret, labelPassword: Secret,
 	labelPrivateKey: Secret, labelSignature: Secret, labelWebhook: Secret,
 
@@ -58,7 +58,10 @@ var kinds = map[label]Kind{
 	labelSQL: Internal, labelValue: Internal, labelTable: Internal, labelColumn: Internal,
 	labelConstraint: Internal, labelSchema: Internal, labelDatabase: Internal, labelFunction: Internal,
 	labelType: Internal, labelName: Internal, labelID: Internal, labelRef: Internal, labelArgs: Internal, labelCut: Internal,
-}
+})
+
+// kind is empty for a word that is no label.
+func (l label) kind() Kind { return kinds.get(string(l)) }
 
 const longestPlaceholder = len("[" + labelPrivateKey + "]")
 
@@ -80,7 +83,7 @@ func placeholderLen(text string) int {
 		return 0
 	}
 	end := strings.IndexByte(text[:min(len(text), longestPlaceholder)], ']')
-	if end < 0 || kinds[label(text[1:end])] == "" {
+	if end < 0 || label(text[1:end]).kind() == "" {
 		return 0
 	}
 	return end + 1

@@ -42,11 +42,11 @@ var systemWords = words(`about above accept access account acknowledge acquire a
 
 // isPlainWord reports whether a lower-case word is one that errors are written in, or a form of one.
 func isPlainWord(word string) bool {
-	if len(word) < 3 || plainWords[word] {
+	if len(word) < 3 || plainWords.has(word) {
 		return true
 	}
 	for _, prefix := range [...]string{"un", "re", "non", "pre", "sub", "de", "in", "mis", "auto"} {
-		if rest, ok := strings.CutPrefix(word, prefix); ok && len(rest) > 2 && plainWords[rest] {
+		if rest, ok := strings.CutPrefix(word, prefix); ok && len(rest) > 2 && plainWords.has(rest) {
 			return true
 		}
 	}
@@ -61,9 +61,9 @@ var inflections = [...]struct{ ending, stem string }{
 
 // plainWords holds every stem with its regular forms, so that judging a word is one look-up.
 var plainWords = func() wordSet {
-	all := wordSet{}
+	all := map[string]bool{}
 	for _, set := range []wordSet{knownWords, systemWords, settingWords, programs, libraries} {
-		for word := range set {
+		for word := range set.all() {
 			all[word] = true
 			for _, form := range inflections {
 				if stem, ok := strings.CutSuffix(word, form.stem); ok && len(word) > 2 {
@@ -74,7 +74,7 @@ var plainWords = func() wordSet {
 			all[doubled+"ed"], all[doubled+"ing"] = true, true
 		}
 	}
-	return all
+	return wordSet{newWordTable(all)}
 }()
 
 // libraries start the qualified names of code that is the same in everyone's errors.

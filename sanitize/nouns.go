@@ -23,16 +23,6 @@ var nouns = byWord(map[label]string{
 		document entity object shard endpoint workflow`,
 })
 
-func byWord(lists map[label]string) map[string]label {
-	index := map[string]label{}
-	for l, list := range lists {
-		for word := range strings.FieldsSeq(list) {
-			index[word] = l
-		}
-	}
-	return index
-}
-
 // chatRoles are the roles that model APIs complain about.
 var chatRoles = words("user assistant system tool developer function model")
 
@@ -65,11 +55,11 @@ func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 		return s.follows(noun, "with ") && len(word) > 3 && digit.any(word) && !s.near(noun, 16, "request")
 	case n.quoted:
 		isAPITerm := l == labelValue && !s.aboutBackend && letter.any(word) && isTechnical(text)
-		return !isAPITerm && (l != labelUser || !chatRoles[word]) && !strings.Contains(word, "://") && !isModelName(word)
+		return !isAPITerm && (l != labelUser || !chatRoles.has(word)) && !strings.Contains(word, "://") && !isModelName(word)
 	case word[0] == '-':
 		return false
 	case s.follows(noun, "--"):
-		return !commonWords[word]
+		return !commonWords.has(word)
 	case digit.all(word):
 		return len(word) >= 4 && (l == labelAccount || l == labelUser)
 	case isIdentifier(text):
@@ -83,7 +73,7 @@ func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 }
 
 func isOrdinary(word string) bool {
-	return knownWords[word] || nouns[word] != ""
+	return knownWords.has(word) || nouns.get(word) != ""
 }
 
 // isSaidMissing reports whether the words at i are ones that follow a name.

@@ -16,22 +16,22 @@ type number struct {
 const maxNumberLen = 28
 
 func (s *scanner) findNumbers() {
-	for i := s.skip(0, notDigit); i < len(s.text); i = s.skip(i, notDigit) {
-		if end := s.ibanEnd(i - 2); end > i {
-			s.mark(i-2, end, labelIBAN)
-			i = end
+	resume := 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		if !r.holds.any(aDigit) || start >= end {
 			continue
 		}
-		if end := s.markNumberAt(i); end > i {
-			i = end
-			continue
+		if digit.has(s.text[start]) {
+			resume = s.markNumberAt(start)
+		} else if end := s.ibanEnd(start); end > 0 {
+			s.mark(start, end, labelIBAN)
+			resume = end
 		}
-		i = s.skip(i, alnum)
 	}
 }
 
 var (
-	notDigit   = allBut(digitBytes)
 	numberChar = digit.plus(" -.()")
 	numberGap  = chars(" -.()")
 	joiner     = chars("-./_")
@@ -43,7 +43,7 @@ func (s *scanner) markNumberAt(i int) int {
 		return i
 	}
 	end := s.trimEnd(i, s.skipAtMost(i, numberChar, maxNumberLen), numberGap)
-	if longestRun(s.text[i:end], digit) < 3 && s.at(i-1) != '+' && !phoneWords[s.subwordBefore(i)] {
+	if longestRun(s.text[i:end], digit) < 3 && s.at(i-1) != '+' && !phoneWords.has(s.subwordBefore(i)) {
 		return i // a date, a version or a list of small numbers
 	}
 	for end-i >= 7 {
@@ -108,19 +108,19 @@ func (s *scanner) isCard(n number) bool {
 	if len(n.digits) < 13 || len(n.digits) > 19 || !passesLuhn(n.digits) {
 		return false
 	}
-	grouped := cardGroupings[strings.ReplaceAll(n.shape, " ", "-")]
+	grouped := cardGroupings.has(strings.ReplaceAll(n.shape, " ", "-"))
 	if !grouped && len(n.shape) != len(n.digits) {
 		return false
 	}
 	before := s.subwordBefore(n.start)
-	if n.digits[0] >= '2' && n.digits[0] <= '6' && !countingWords[before] &&
+	if n.digits[0] >= '2' && n.digits[0] <= '6' && !countingWords.has(before) &&
 		(before == "pan" || before == "cc" || s.near(n.start, 32, "card", "visa", "amex")) {
 		return true
 	}
 	for _, issuer := range cardIssuers {
 		lead := n.digits[:len(issuer.from)]
 		if lead >= issuer.from && lead <= issuer.to && len(n.digits) == issuer.length {
-			return grouped || (!countingWords[before] && s.at(n.start-1) != '/' && s.at(n.start-1) != '-')
+			return grouped || (!countingWords.has(before) && s.at(n.start-1) != '/' && s.at(n.start-1) != '-')
 		}
 	}
 	return false
@@ -154,7 +154,7 @@ func (s *scanner) isSSN(n number) bool {
 	if area == "000" || area == "666" || group == "00" || serial == "0000" {
 		return false
 	}
-	if n.shape == "999-99-9999" && area < "900" && !countingWords[s.subwordBefore(n.start)] {
+	if n.shape == "999-99-9999" && area < "900" && !countingWords.has(s.subwordBefore(n.start)) {
 		return true
 	}
 	return !strings.Contains(n.shape, ".") && s.near(n.start, 32, "ssn", "social security", "social_security")
@@ -171,13 +171,13 @@ func (s *scanner) isPhone(n number) bool {
 		isDecimal := strings.Count(n.shape, ".") == 1
 		return len(n.digits) >= 10 && n.digits[0] != '0' && !isDecimal && !alnum.has(s.at(n.start-2))
 	}
-	if phoneWords[before] || (before == "number" && s.near(n.start, 20, "phone", "mobile")) {
+	if phoneWords.has(before) || (before == "number" && s.near(n.start, 20, "phone", "mobile")) {
 		return true
 	}
 	switch strings.TrimPrefix(n.shape, "9-") {
 	case "999-999-9999", "999.999.9999", "999) 999-9999", "999)999-9999", "9 (999) 999-9999":
 		local := n.digits[len(n.digits)-10:]
-		return local[0] >= '2' && !tollFree[local[:3]] && !countingWords[before]
+		return local[0] >= '2' && !tollFree.has(local[:3]) && !countingWords.has(before)
 	}
 	return false
 }
@@ -202,7 +202,7 @@ var ibanLengths = func() map[string]int {
 
 // ibanEnd returns the end of the valid IBAN at i, or 0.
 func (s *scanner) ibanEnd(i int) int {
-	if !upper.has(s.at(i)) || alnum.has(s.at(i-1)) || !digit.has(s.at(i+3)) {
+	if !upper.has(s.at(i)) || alnum.has(s.at(i-1)) || !digit.has(s.at(i+2)) || !digit.has(s.at(i+3)) {
 		return 0
 	}
 	length := ibanLengths[s.text[i:i+2]]

@@ -28,13 +28,13 @@ func (s *scanner) isOwnName(start, end int) bool {
 	}
 	folded := s.lower[start:end]
 	first := folded[:alnum.prefixLen(folded)]
-	if !lower.any(token) || requestPrefixes[first] || standards[first] || mediaTypes[first] || isSetting(folded) || wellKnownFiles[folded] {
+	if !lower.any(token) || requestPrefixes.has(first) || standards.has(first) || mediaTypes.has(first) || isSetting(folded) || wellKnownFiles.has(folded) {
 		return false
 	}
 	if key, _ := s.wordBefore(start, nameGap); key == "error" && s.standsAlone(end) && !s.aboutBackend {
 		return false // an API's code, in the output of its client
 	}
-	return !isLibrarySymbol(folded) && !isAdjective(folded) && !versionWords[first] && !isDiagnostic(token) && !strings.Contains(token, "Per") &&
+	return !isLibrarySymbol(folded) && !isAdjective(folded) && !versionWords.has(first) && !isDiagnostic(token) && !strings.Contains(token, "Per") &&
 		!s.followsPublicWord(start) && !s.near(start, 12, "routine", "location:")
 }
 
@@ -44,7 +44,7 @@ func (s *scanner) isLibraryClass(start, end int) bool {
 		return s.has(end, "::")
 	}
 	module, _ := s.wordBefore(start-len("::"), blank)
-	return s.at(end) == ':' || libraries[module] || backendWords[module]
+	return s.at(end) == ':' || libraries.has(module) || backendWords.has(module)
 }
 
 // isAdjective recognises English like quorum-based.
@@ -77,11 +77,11 @@ var reversedDomains = words("com org io net")
 // isLibrarySymbol recognises a lower-case qualified name like org.postgresql.util.ServerErrorMessage.
 func isLibrarySymbol(name string) bool {
 	root, rest, dotted := strings.Cut(name, ".")
-	if dotted && reversedDomains[root] {
+	if dotted && reversedDomains.has(root) {
 		root, _, _ = strings.Cut(rest, ".")
-		return libraries[root]
+		return libraries.has(root)
 	}
-	return dotted && (codeRoots[root] || libraries[root] && root != "postgres") || name == "pl/pgsql"
+	return dotted && (codeRoots.has(root) || libraries.has(root) && root != "postgres") || name == "pl/pgsql"
 }
 
 // isHumped recognises a word of letters with a capital inside, like BookLoan and bookLoan.
@@ -104,11 +104,11 @@ var namingNouns = words(`table relation column schema database user role tenant 
 // isPlainName reports whether the plain word after a noun is a name, as in "user marlow cannot".
 func (s *scanner) isPlainName(noun int, n name) bool {
 	word := s.lower[n.start:n.end]
-	if !namingNouns[s.wordAt(noun)] || !letter.all(word) || isPlainWord(word) || hasEnglishEnding(word) && !s.has(n.after, " is ") {
+	if !namingNouns.has(s.wordAt(noun)) || !letter.all(word) || isPlainWord(word) || hasEnglishEnding(word) && !s.has(n.after, " is ") {
 		return false
 	}
 	next := s.wordAt(s.skipAtMost(n.after, blank, 1))
-	return next == "" && s.at(n.after+1) < 0x80 || commonWords[next] && (len(next) > 2 || next == "in" || next == "is")
+	return next == "" && s.at(n.after+1) < 0x80 || commonWords.has(next) && (len(next) > 2 || next == "in" || next == "is")
 }
 
 func (s *scanner) markPlainNames() {

@@ -20,7 +20,7 @@ var (
 
 func isFileName(name string) bool {
 	dot := strings.LastIndexByte(name, '.')
-	return dot > 0 && fileExtensions[name[dot+1:]]
+	return dot > 0 && fileExtensions.has(name[dot+1:])
 }
 
 // markAbsolutePath returns the end of the path that starts at i with /, ./, ../ or ~/.
@@ -44,10 +44,10 @@ func (s *scanner) markAbsolutePath(i int) int {
 func (s *scanner) markPath(start, end int) {
 	path := s.lower[start:end]
 	directory := strings.LastIndexByte(path, '/') + 1
-	isProgram := programs[path[directory:]] && (path[:directory] == "/bin/" || path[:directory] == "/usr/bin/")
+	isProgram := programs.has(path[directory:]) && (path[:directory] == "/bin/" || path[:directory] == "/usr/bin/")
 	switch {
-	case isProgram, wellKnownFiles[path]:
-	case wellKnownFiles[path[directory:]]:
+	case isProgram, wellKnownFiles.has(path):
+	case wellKnownFiles.has(path[directory:]):
 		s.mark(start, start+directory-1, labelPath)
 	default:
 		s.mark(start, end, labelPath)
@@ -80,9 +80,9 @@ func isRelativePath(token string) bool {
 	first, rest, _ := strings.Cut(token, "/")
 	last := token[strings.LastIndexByte(token, '/')+1:]
 	switch {
-	case rest == "" || !letter.any(token) || mediaTypes[first]:
+	case rest == "" || !letter.any(token) || mediaTypes.has(first):
 		return false
-	case privateRoots[first], isFileName(last):
+	case privateRoots.has(first), isFileName(last):
 		return true
 	case isModelName(token), token == "PL/pgSQL", isQuantity(first), digit.has(rest[0]) && ipv4Char.all(rest), matchesShape(rest, "v9") && rest == last:
 		return false

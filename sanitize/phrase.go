@@ -80,7 +80,7 @@ func (s *scanner) markNames(i int, st step) int {
 	for range maxListLen {
 		n := s.nameAt(i)
 		word := s.lower[n.start:n.end]
-		if word == "" || (!n.quoted && st.label != "" && (commonWords[word] || faultWords[word])) {
+		if word == "" || (!n.quoted && st.label != "" && (commonWords.has(word) || faultWords.has(word))) {
 			break
 		}
 		if end = n.after; st.label != "" {

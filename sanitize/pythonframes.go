@@ -4,6 +4,17 @@ import "strings"
 
 var pythonFunction = dottedName.plus("<>")
 
+func (s *scanner) findPythonFrames() {
+	resume := 0
+	for _, quote := range s.quotes {
+		if i := int(quote) - len("File "); i >= resume && s.has(i, `file "`) {
+			if resume = s.pythonFrameEnd(i); resume > i {
+				s.markFrame(i, resume)
+			}
+		}
+	}
+}
+
 // pythonFrameEnd passes File "x", line 1, in f and its source lines. It returns i if that is not at i.
 func (s *scanner) pythonFrameEnd(i int) int {
 	file, ok := s.quotedAt(i + len("file "))

@@ -22,7 +22,7 @@ func (s *scanner) followsPublicWord(i int) bool {
 	if before == "service" && s.aboutTool || before == "argument" && s.follows(i, "invalid_argument: ") {
 		return false
 	}
-	return publicAfter[before] || s.followsQuotaKey(i) || (publicInAPIs[before] && (!s.aboutBackend || s.index(max(0, i-3), i, ":") >= 0)) || s.followsIDName(i)
+	return publicAfter.has(before) || s.followsQuotaKey(i) || (publicInAPIs.has(before) && (!s.aboutBackend || s.index(max(0, i-3), i, ":") >= 0)) || s.followsIDName(i)
 }
 
 // followsQuotaKey recognises quota_id and its like, whose values say whether a limit is per minute or per day.
@@ -34,8 +34,10 @@ func (s *scanner) followsQuotaKey(i int) bool {
 // findQuoted removes quotations that no other rule has placed. An error quotes
 // what it was given, so a quotation is data unless it reads as part of the message.
 func (s *scanner) findQuoted() {
-	for i := s.skip(0, notQuoteStart); i < len(s.text); i = s.skip(i+1, notQuoteStart) {
-		if !s.opensQuotation(i) {
+	resume := 0
+	for _, quote := range s.quotes {
+		i := int(quote)
+		if i < resume || !s.opensQuotation(i) {
 			continue
 		}
 		q, ok := s.quotedAt(i)
@@ -46,14 +48,17 @@ func (s *scanner) findQuoted() {
 		case s.isMarked(q.start, q.end):
 		case s.isData(i, q):
 			s.mark(q.start, q.end, labelValue)
-		case strings.ContainsAny(s.text[q.start:q.end], " \"'`"):
+		case spaceOrQuote.any(s.text[q.start:q.end]):
 			continue // a message may quote something in turn
 		}
-		i = q.after - 1
+		resume = q.after
 	}
 }
 
-var afterClosingQuote = chars(",:;)]}> \n")
+var (
+	afterClosingQuote = chars(",:;)]}> \n")
+	spaceOrQuote      = quoteMark.plus(" ")
+)
 
 func (s *scanner) opensQuotation(i int) bool {
 	if s.text[i] >= 0x80 {
@@ -73,19 +78,19 @@ func (s *scanner) isData(open int, q quotation) bool {
 	if alnum.has(s.at(open - 1)) {
 		open-- // Python's u'…'
 	}
-	if key, _ := s.wordBefore(open, nameGap); messageKeys[key] && s.standsAlone(q.after) {
+	if key, _ := s.wordBefore(open, nameGap); messageKeys.has(key) && s.standsAlone(q.after) {
 		return false
 	}
 	first, _, spaced := strings.Cut(folded, " ")
-	if !spaced && s.isSaidMissing(q.after) && !isModelName(text) && !programs[first] {
-		return !neverData[s.subwordBefore(open)] && (s.aboutBackend || !isTechnical(text) && !isEnvironmentVariable(text))
+	if !spaced && s.isSaidMissing(q.after) && !isModelName(text) && !programs.has(first) {
+		return !neverData.has(s.subwordBefore(open)) && (s.aboutBackend || !isTechnical(text) && !isEnvironmentVariable(text))
 	}
 	switch {
 	case s.followsPublicWord(open), s.has(q.after, " is a required"):
 		return false
 	case !spaced && (s.text[open] >= 0x80 || s.at(open-1) >= 0x80 || s.at(open-2) >= 0x80) && s.aboutBackend:
 		return !isSetting(folded) // a translated message, whose noun is unknown here
-	case programs[first], strings.HasSuffix(text, "()"):
+	case programs.has(first), strings.HasSuffix(text, "()"):
 		return false
 	case spaced:
 		return !isSentence(folded) && !isTechnical(text) && !isErrorCode(strings.TrimSuffix(text[:len(first)], ":"))
@@ -99,7 +104,7 @@ func (s *scanner) isData(open int, q quotation) bool {
 func isPublicTerm(text, folded string) bool {
 	isMeasure := isQuantity(text) && letter.any(text) && !isTimestamp(text)
 	return isDiagnostic(text) || isModelName(text) || isSetting(folded) || isMeasure || isMasked(text, "") ||
-		isEnvironmentVariable(text) || strings.HasPrefix(text, "--") || isPublicHost(folded) || wellKnownFiles[folded] || isPathToWellKnownFile(folded) || isIAMAction(text)
+		isEnvironmentVariable(text) || strings.HasPrefix(text, "--") || isPublicHost(folded) || wellKnownFiles.has(folded) || isPathToWellKnownFile(folded) || isIAMAction(text)
 }
 
 // isMemberPart reports whether the quotation is the key or the value of an
@@ -126,7 +131,7 @@ func (s *scanner) isMemberPart(open int, q quotation) bool {
 }
 
 func isPathToWellKnownFile(path string) bool {
-	return path[0] == '/' && pathChar.all(path) && wellKnownFiles[path[strings.LastIndexByte(path, '/')+1:]]
+	return path[0] == '/' && pathChar.all(path) && wellKnownFiles.has(path[strings.LastIndexByte(path, '/')+1:])
 }
 
 func isEnvironmentVariable(name string) bool {

@@ -31,36 +31,48 @@ type redactor struct {
 	scope    scope
 	findings []Finding
 	work     int
+	literal  bool // the input has no backslash, entity or unusual character
 }
 
 // settle redacts and cuts until the text stops changing. A removal or a cut
 // gives its neighbours a new context, so one pass would not be idempotent.
 func (r *redactor) settle(text string, cut func(string) string) string {
-	for pass := 1; ; pass++ {
-		next := cut(visible(r.replace(text, r.find(text))))
-		if next == text {
-			return text
+	// Neither a placeholder nor a cut adds anything to decode.
+	r.literal = !escapeStart.any(text)
+	var buffer [16]span
+	for pass := 1; text != ""; pass++ {
+		next := r.replace(text, r.find(buffer[:0], text))
+		if !r.literal {
+			next = visible(next)
+		}
+		if next = cut(next); next == text {
+			break
 		}
 		if text = next; pass >= maxPasses {
 			text = cutEnd(text, len(text)/2)
 		}
 	}
+	return text
 }
 
-// find runs the rules on each way of reading text.
-func (r *redactor) find(text string) []span {
-	reading, hasWindowsPath := unescape(text, true)
-	spans := r.findIn(reading, r.scope != secretScope)
+// find runs the rules on each way of reading text, and appends what they mark to spans.
+func (r *redactor) find(spans []span, text string) []span {
+	reading, hasWindowsPath := view{text: text}, false
+	if !r.literal {
+		reading, hasWindowsPath = unescape(text, true)
+	}
+	spans = r.findIn(spans, reading, r.scope != secretScope)
 	if hasWindowsPath {
 		// What was taken for a folder may have been \n and a secret.
 		reading, _ = unescape(text, false)
-		spans = append(spans, r.findIn(reading, false)...)
+		spans = r.findIn(spans, reading, false)
 	}
 	return spans
 }
 
-func (r *redactor) findIn(reading view, internal bool) []span {
+func (r *redactor) findIn(spans []span, reading view, internal bool) []span {
 	s := newScanner(reading, r.scope)
+	defer s.release()
 	s.findSensitive()
 	// Internal details are sought with percent escapes in place, since a
 	// decoded space would end a URL early.
@@ -69,13 +81,23 @@ func (r *redactor) findIn(reading view, internal bool) []span {
 	}
 	r.work += s.work
 
-	if decoded := percentDecode(reading.text); len(decoded.shifts) > 0 {
-		inner := newScanner(decoded, r.scope)
-		inner.findSensitive()
-		r.work += inner.work
-		s.spans = append(s.spans, decoded.toSource(inner.spans)...)
+	if s.holds.any(aPercentSign) {
+		s.spans = r.findEncoded(s.spans, reading.text)
 	}
-	return reading.toSource(s.spans)
+	return append(spans, reading.toSource(s.spans)...)
+}
+
+// findEncoded appends the secrets and personal data that URL encoding hides.
+func (r *redactor) findEncoded(spans []span, text string) []span {
+	decoded := percentDecode(text)
+	if len(decoded.shifts) == 0 {
+		return spans
+	}
+	s := newScanner(decoded, r.scope)
+	defer s.release()
+	s.findSensitive()
+	r.work += s.work
+	return append(spans, decoded.toSource(s.spans)...)
 }
 
 // replace puts one placeholder in the place of each group of overlapping spans.
@@ -119,7 +141,10 @@ func (r *redactor) count(l label) {
 			return
 		}
 	}
-	r.findings = append(r.findings, Finding{Kind: kinds[l], Type: string(l), Count: 1})
+	if r.findings == nil {
+		r.findings = make([]Finding, 0, 4)
+	}
+	r.findings = append(r.findings, Finding{Kind: l.kind(), Type: string(l), Count: 1})
 }
 
 func (r *redactor) sortedFindings() []Finding {

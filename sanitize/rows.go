@@ -19,7 +19,6 @@ func (s *scanner) findRows() {
 			s.mark(start, i, labelValue)
 		}
 	}
-	s.findPrismaArguments()
 }
 
 // findPrismaArguments removes the object that Prisma prints under "Invalid … invocation:".

@@ -1,6 +1,9 @@
 package sanitize
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A scanner holds one text while the rules mark spans in it.
 //
@@ -10,10 +13,12 @@ import "strings"
 // them to that.
 type scanner struct {
 	view
-	lower string // text in lower case, with the same offsets
-	scope scope
-	spans []span
-	work  int
+	outline
+	lower  string // text in lower case, with the same offsets
+	folded []byte // where lower is made
+	scope  scope
+	spans  []span
+	work   int
 
 	aboutBackend bool // the text has one of backendWords
 	aboutTool    bool // the text has one of toolWords
@@ -21,20 +26,48 @@ type scanner struct {
 	plainNames []span
 }
 
+var idleScanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// newScanner returns a scanner that the caller must release.
 func newScanner(v view, sc scope) *scanner {
-	return &scanner{view: v, lower: lowerASCII(v.text), scope: sc}
+	s := idleScanners.Get().(*scanner)
+	s.view, s.scope, s.work, s.aboutBackend, s.aboutTool = v, sc, 0, false, false
+	s.spans, s.plainNames = s.spans[:0], s.plainNames[:0]
+	s.read(v.text)
+	if s.lower = v.text; s.holds.any(anUpper) {
+		s.folded = append(s.folded[:0], v.text...)
+		lowerInPlace(s.folded)
+		s.lower = string(s.folded)
+	}
+	return s
+}
+
+// release keeps the scanner's memory for another text, unless a long one has made it large.
+func (s *scanner) release() {
+	if len(s.text) <= 2*MaxBytes {
+		s.view, s.lower = view{}, ""
+		idleScanners.Put(s)
+	}
 }
 
 // findSensitive marks secrets and personal data.
 func (s *scanner) findSensitive() {
 	s.findVendorKeys()
-	s.findPrivateKeys()
-	s.findWebhooks()
-	s.findURLPasswords()
+	if s.holds.any(aHyphen) {
+		s.findPrivateKeys()
+	}
+	if s.holds.any(aSlash) {
+		s.findWebhooks()
+	}
+	if s.holds.any(anAtSign) {
+		s.findURLPasswords()
+	}
 	s.findSecretFields()
 	s.findSecretsAfterWords()
-	if s.scope != secretScope {
+	if s.scope != secretScope && s.holds.any(anAtSign) {
 		s.findEmails()
+	}
+	if s.scope != secretScope && s.holds.any(aDigit) {
 		s.findNumbers()
 	}
 }
@@ -43,11 +76,20 @@ func (s *scanner) findSensitive() {
 // first names it, so those that know more about it come first.
 func (s *scanner) findInternal() {
 	s.findFrames()
-	s.findIPs()
-	s.findRows()
+	if s.holds.any(aDigit) {
+		s.findIPs()
+	}
+	if s.holds.any(aParenthesis) {
+		s.findRows()
+	}
+	if s.holds.any(aQuote) {
+		s.findPrismaArguments()
+	}
 	s.findAfterWords()
 	s.markPlainNames()
-	s.findListedFiles()
+	if s.holds.any(aTab) {
+		s.findListedFiles()
+	}
 	s.findFields()
 	s.findTokens()
 	if s.scope == errorScope {
@@ -65,14 +107,9 @@ func (s *scanner) mark(start, end int, l label) {
 	if start >= end || !hasContent(s.text[start:end]) {
 		return
 	}
-	kind := kinds[l]
-	if s.scope == secretScope && kind != Secret {
-		return
+	if kind := l.kind(); s.scope != secretScope || kind == Secret {
+		s.spans = append(s.spans, span{start: start, end: end, label: l, gravity: kind.gravity()})
 	}
-	if s.spans == nil {
-		s.spans = make([]span, 0, 16)
-	}
-	s.spans = append(s.spans, span{start: start, end: end, label: l, gravity: kind.gravity()})
 }
 
 // isMarked reports whether one of the latest spans is exactly this one. It only saves later rules their work.
@@ -88,7 +125,7 @@ func (s *scanner) isMarked(start, end int) bool {
 
 // at is the byte at i, or 0 outside the text.
 func (s *scanner) at(i int) byte {
-	if i < 0 || i >= len(s.text) {
+	if uint(i) >= uint(len(s.text)) {
 		return 0
 	}
 	return s.text[i]
@@ -97,7 +134,7 @@ func (s *scanner) at(i int) byte {
 // has reports whether the text at i, in lower case, starts with prefix, which is not empty.
 func (s *scanner) has(i int, prefix string) bool {
 	// Nearly every call fails on the first byte, which is far cheaper to compare alone.
-	return i >= 0 && i < len(s.lower) && s.lower[i] == prefix[0] && strings.HasPrefix(s.lower[i:], prefix)
+	return uint(i) < uint(len(s.lower)) && s.lower[i] == prefix[0] && strings.HasPrefix(s.lower[i:], prefix)
 }
 
 // follows reports whether the text before i, in lower case, ends with suffix.
@@ -125,8 +162,8 @@ func (s *scanner) skipAtMost(i int, set *charset, limit int) int {
 
 // skipBack returns the start of the bytes of the set that end at i, reading no more than limit.
 func (s *scanner) skipBack(i int, set *charset, limit int) int {
-	start := i
-	for start > 0 && i-start < limit && set.has(s.text[start-1]) {
+	text, start, floor := s.text, i, max(0, i-limit)
+	for start > floor && set[text[start-1]] {
 		start--
 	}
 	s.work += i - start + 1

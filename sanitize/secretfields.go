@@ -28,48 +28,80 @@ var (
 	authSchemes = words("bearer basic token bot digest negotiate ntlm apikey api-key key oauth ssws sharedkey splunk geniekey")
 )
 
-func (s *scanner) secretKey(f field) (evidence, label) {
+// A secretWord is a kind of last word that the key of a credential has.
+type secretWord int
+
+const (
+	noSecretWord secretWord = iota
+	wordPassword
+	wordPass
+	wordAPIKey
+	wordKey
+	wordSecret
+	wordAccessToken
+	wordToken
+	wordAuth
+	wordSignature
+)
+
+var secretWords = byWord(map[secretWord]string{
+	wordPassword:    "passwd pwd passphrase passcode requirepass",
+	wordPass:        "pass pw",
+	wordAPIKey:      "apikey accesskey secretkey privatekey accountkey appkey",
+	wordKey:         "key appid",
+	wordSecret:      "secret clientsecret",
+	wordAccessToken: "accesstoken authtoken refreshtoken apitoken authorization",
+	wordToken:       "token",
+	wordAuth:        "auth credential credentials assertion",
+	wordSignature:   "sig signature",
+})
+
+func secretWordOf(last string) secretWord {
+	if strings.HasSuffix(last, "password") {
+		return wordPassword
+	}
+	return secretWords.get(last)
+}
+
+// secretKey says what a field holds, given the kind of its key's last word.
+func (s *scanner) secretKey(f *field, word secretWord) (evidence, label) {
 	if s.at(f.keyStart-1) == '/' && !f.assigned {
 		return notSecret, "" // a path, as in "/etc/passwd: permission denied"
 	}
 	inQuery := f.assigned && (s.at(f.keyStart-1) == '?' || s.at(f.keyStart-1) == '&')
-	switch f.last {
-	case "passwd", "pwd", "passphrase", "passcode", "requirepass":
+	switch word {
+	case wordPassword:
 		return anyValue, labelPassword
-	case "pass", "pw":
+	case wordPass:
 		if f.structured && f.key != "PASS" && f.prev != "by" && f.prev != "first" && f.prev != "proxy" {
 			return plausible, labelPassword
 		}
-	case "apikey", "accesskey", "secretkey", "privatekey", "accountkey", "appkey":
+	case wordAPIKey:
 		return plausible, labelAPIKey
-	case "key", "appid":
-		if keyOwners[f.prev] {
+	case wordKey:
+		if keyOwners.has(f.prev) {
 			return plausible, labelAPIKey
 		} else if inQuery && f.prev == "" {
 			return random, labelAPIKey
 		}
-	case "secret", "clientsecret":
+	case wordSecret:
 		if f.assigned || len(f.key) > len(f.last) {
 			return plausible, labelAPIKey
 		}
 		return random, labelAPIKey
-	case "accesstoken", "authtoken", "refreshtoken", "apitoken", "authorization":
+	case wordAccessToken:
 		return plausible, labelToken
-	case "token":
-		if tokenOwners[f.prev] || (inQuery && f.prev == "") || (f.assigned && upperWordChars.all(f.key)) {
+	case wordToken:
+		if tokenOwners.has(f.prev) || (inQuery && f.prev == "") || (f.assigned && upperWordChars.all(f.key)) {
 			return plausible, labelToken
-		} else if !notCredentials[f.prev] {
+		} else if !notCredentials.has(f.prev) {
 			return random, labelToken
 		}
-	case "auth", "credential", "credentials", "assertion":
+	case wordAuth:
 		return random, labelToken
-	case "sig", "signature":
+	case wordSignature:
 		if f.assigned {
 			return plausible, labelSignature
-		}
-	default:
-		if strings.HasSuffix(f.last, "password") {
-			return anyValue, labelPassword
 		}
 	}
 	return notSecret, ""
@@ -81,17 +113,27 @@ var (
 )
 
 func (s *scanner) findSecretFields() {
-	for f, ok := s.nextField(0); ok; {
-		resume := f.start
-		if need, l := s.secretKey(f); need != notSecret {
-			resume = max(resume, s.markSecretValue(f, need, l))
+	resume := 0
+	for _, separator := range s.separators {
+		i := int(separator)
+		if i < resume {
+			continue
 		}
-		f, ok = s.nextField(resume)
+		end, _ := s.keyEnd(i)
+		word := secretWordOf(s.lower[s.subwordStart(end):end])
+		if word == noSecretWord {
+			continue
+		}
+		if f, ok := s.fieldAt(i); ok {
+			if need, l := s.secretKey(&f, word); need != notSecret {
+				resume = s.markSecretValue(&f, need, l)
+			}
+		}
 	}
 }
 
 // markSecretValue returns the end of what it marked, or 0.
-func (s *scanner) markSecretValue(f field, need evidence, l label) int {
+func (s *scanner) markSecretValue(f *field, need evidence, l label) int {
 	start := f.start
 	if s.at(start) == '[' && quoteMark.has(s.at(start+1)) {
 		start++ // a header's list of values
@@ -100,7 +142,7 @@ func (s *scanner) markSecretValue(f field, need evidence, l label) int {
 		return s.markPasswordValue(f, start)
 	}
 	start = s.skipAtMost(start, quoteMark, 1)
-	if scheme := s.skipAtMost(start, base64URL, 10); s.at(scheme) == ' ' && authSchemes[s.lower[start:scheme]] {
+	if scheme := s.skipAtMost(start, base64URL, 10); s.at(scheme) == ' ' && authSchemes.has(s.lower[start:scheme]) {
 		start = scheme + 1
 	}
 	end := s.trimEnd(start, s.skipAtMost(start, bareSecret, keyProbe), fullStop)
@@ -112,7 +154,7 @@ func (s *scanner) markSecretValue(f field, need evidence, l label) int {
 	return end
 }
 
-func (s *scanner) markPasswordValue(f field, start int) int {
+func (s *scanner) markPasswordValue(f *field, start int) int {
 	if q, ok := s.quotedAt(start); ok {
 		// A form's validation error sits under the same key as the password would.
 		if !s.isPassword(q.start, q.end) || (!f.assigned && isSentence(s.lower[q.start:q.end]) && s.readsAsMessage(q.start)) {

@@ -5,50 +5,61 @@ import (
 	"strings"
 )
 
+// secretLeads are the words that markSecretAfter knows, flags aside.
+var secretLeads = sieveOf(words("bearer basic token secret key apikey password identified auth").wordTable)
+
 // findSecretsAfterWords finds credentials that follow a word without a separator.
 func (s *scanner) findSecretsAfterWords() {
-	for i := s.skip(0, notLetter); i < len(s.text); i = s.skip(i, notLetter) {
-		start := i
-		i = s.skip(i, alnum)
-		switch s.lower[start:i] {
-		case "bearer":
-			i = s.markCredentialAfter(i, plausible, labelToken)
-		case "basic":
-			i = s.markBasicAuth(i)
-		case "token", "secret":
-			if word, _ := s.wordBefore(start, subwordGap); !notCredentials[word] {
-				i = s.markCredentialAfter(i, random, labelToken)
-			}
-		case "key", "apikey":
-			if word, _ := s.wordBefore(start, subwordGap); i-start > len("key") || keyOwners[word] {
-				i = s.markCredentialAfter(i, random, labelAPIKey)
-			}
-		case "password":
-			i = s.markPasswordAfter(start, i)
-		case "identified":
-			if by := s.index(i, i+40, " by '"); by >= 0 {
-				i = s.markPasswordAt(by + len(" by "))
-			}
-		case "u", "user", "p":
-			i = s.markPasswordFlag(start, i)
-		case "a":
-			if s.follows(start, " -") && s.at(i) == ' ' && s.near(start, 120, "redis-cli", "valkey-cli") {
-				i = max(i, s.markPasswordAt(i+1))
-			}
-		case "auth":
-			i = max(i, s.markAuthArguments(i))
-		default:
-			if s.text[start] == 'p' && s.follows(start, " -") && s.near(start, 120, "mysql", "mariadb") {
-				i = max(i, s.markPasswordAt(start+1))
-			}
+	text, resume := s.text, 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		for start < end && digit.has(text[start]) {
+			start++
+		}
+		if start < end && (secretLeads.mayHold(text[start:end]) || start > 0 && text[start-1] == '-') {
+			resume = s.markSecretAfter(start, end)
 		}
 	}
 }
 
-var (
-	notLetter = allBut(lowerBytes + upperBytes)
-	linkWords = []string{" provided:", " provided", " is:", " is", " was"}
-)
+// markSecretAfter returns where to search on after the word text[start:i].
+func (s *scanner) markSecretAfter(start, i int) int {
+	switch s.lower[start:i] {
+	case "bearer":
+		i = s.markCredentialAfter(i, plausible, labelToken)
+	case "basic":
+		i = s.markBasicAuth(i)
+	case "token", "secret":
+		if word, _ := s.wordBefore(start, subwordGap); !notCredentials.has(word) {
+			i = s.markCredentialAfter(i, random, labelToken)
+		}
+	case "key", "apikey":
+		if word, _ := s.wordBefore(start, subwordGap); i-start > len("key") || keyOwners.has(word) {
+			i = s.markCredentialAfter(i, random, labelAPIKey)
+		}
+	case "password":
+		i = s.markPasswordAfter(start, i)
+	case "identified":
+		if by := s.index(i, i+40, " by '"); by >= 0 {
+			i = s.markPasswordAt(by + len(" by "))
+		}
+	case "u", "user", "p":
+		i = s.markPasswordFlag(start, i)
+	case "a":
+		if s.follows(start, " -") && s.at(i) == ' ' && s.near(start, 120, "redis-cli", "valkey-cli") {
+			i = max(i, s.markPasswordAt(i+1))
+		}
+	case "auth":
+		i = max(i, s.markAuthArguments(i))
+	default:
+		if s.text[start] == 'p' && s.follows(start, " -") && s.near(start, 120, "mysql", "mariadb") {
+			i = max(i, s.markPasswordAt(start+1))
+		}
+	}
+	return i
+}
+
+var linkWords = []string{" provided:", " provided", " is:", " is", " was"}
 
 // valueAfter passes the "is" or "provided:" between a noun and its value.
 func (s *scanner) valueAfter(i int) int {
@@ -97,7 +108,7 @@ func (s *scanner) markPasswordAfter(word, i int) int {
 	}
 	end := s.trimEnd(start, s.skipAtMost(start, barePassword, keyProbe), passwordTrail)
 	value := s.text[start:end]
-	if quoteMark.has(s.at(start)) || s.follows(word, "--") && !commonWords[s.lower[start:end]] ||
+	if quoteMark.has(s.at(start)) || s.follows(word, "--") && !commonWords.has(s.lower[start:end]) ||
 		len(value) >= 6 && hasDigitAndLetter(value) && !strings.ContainsAny(value, "=(") && !isTechnical(value) {
 		return max(i, s.markPasswordAt(start))
 	}

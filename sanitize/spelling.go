@@ -27,7 +27,7 @@ func (s *scanner) isSerial(start, end int) bool {
 	if before, _ := s.wordBefore(start, blank); s.at(end) == ':' && isPlainWord(before) {
 		return false
 	}
-	return !standards[s.lower[start:start+n]] && !isDiagnostic(token) && !s.followsPublicWord(start)
+	return !standards.has(s.lower[start:start+n]) && !isDiagnostic(token) && !s.followsPublicWord(start)
 }
 
 // isPackage recognises name@1.2.0 and name@^1 in a package manager's output.
@@ -47,7 +47,7 @@ func (s *scanner) isHostByPosition(start, end int) bool {
 	}
 	topLevel := name[strings.LastIndexByte(name, '.')+1:]
 	word, _ := s.wordBefore(start, blank)
-	return beforeHost[word] && lower.all(topLevel) && !isPlainWord(topLevel) && !isLibrarySymbol(name) && !isModelName(name)
+	return beforeHost.has(word) && lower.all(topLevel) && !isPlainWord(topLevel) && !isLibrarySymbol(name) && !isModelName(name)
 }
 
 // isPrismaCode recognises P2025 and its like, which may be all that shows an error to be a database's.

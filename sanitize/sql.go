@@ -5,15 +5,16 @@ import "strings"
 // Statements in errors are cut off, wrapped in prose and of any dialect, so the
 // hard part is telling where one starts and ends, which a SQL lexer does not do.
 
-// sqlVerbs lists the words that may follow each verb; none means that a name does.
+// sqlVerbs lists the words that may follow each verb.
 var sqlVerbs = map[string]wordSet{
-	"select": nil, "update": nil, "with": nil, "call": nil, "exec": nil, "copy": nil, "grant": nil, "revoke": nil, "truncate": nil,
-	"set": nil, "fetch": nil, "execute": nil, "explain": nil, "vacuum": nil,
+	"select": anyName, "update": anyName, "with": anyName, "call": anyName, "exec": anyName, "copy": anyName, "grant": anyName, "revoke": anyName, "truncate": anyName,
+	"set": anyName, "fetch": anyName, "execute": anyName, "explain": anyName, "vacuum": anyName,
 	"insert": words("into ignore or"), "replace": words("into"), "merge": words("into"), "upsert": words("into"), "delete": words("from"),
 	"create": sqlObjects, "alter": sqlObjects, "drop": sqlObjects, "show": words("fields columns full create index keys"), "lock": words("table tables"), "refresh": words("materialized"),
 }
 
 var (
+	anyName    = words("")
 	sqlObjects = words(`table index unique view materialized schema database sequence function procedure trigger type role user
 		extension policy temp temporary unlogged or`)
 	// sqlModifiers stand between the verb and the first name.
@@ -43,7 +44,7 @@ func (s *scanner) isStatement(start, end int) bool {
 	}
 	operand := s.nameAt(i)
 	word := s.lower[operand.start:operand.end]
-	if word == "" || (!operand.quoted && len(word) > 1 && (commonWords[word] || faultWords[word])) {
+	if word == "" || (!operand.quoted && len(word) > 1 && (commonWords.has(word) || faultWords.has(word))) {
 		return false
 	}
 	return s.goesOnAsSQL(verb, start, s.skipAtMost(operand.after, space, maxIndent))
@@ -53,7 +54,7 @@ func (s *scanner) isStatement(start, end int) bool {
 func (s *scanner) speaksOfSQL(i int) bool {
 	word := s.wordAt(i)
 	end := i + len(word)
-	return nounsOfSQL[word] && s.at(end) != ',' && !s.has(end, " from") && !s.has(end, " (") && !s.has(end, " set")
+	return nounsOfSQL.has(word) && s.at(end) != ',' && !s.has(end, " from") && !s.has(end, " (") && !s.has(end, " set")
 }
 
 var nounsOfSQL = words("command commands statement statements clause list rule query queries permission privilege privileges column")
@@ -63,10 +64,10 @@ func (s *scanner) firstOperand(verb string, i int) int {
 	i = s.skipAtMost(i, space, maxIndent)
 	word := s.wordAt(i)
 	seconds := sqlVerbs[verb]
-	if (seconds != nil && !seconds[word]) || s.has(i, "or update") {
+	if (seconds != anyName && !seconds.has(word)) || s.has(i, "or update") {
 		return -1
 	}
-	for n := 0; n < 6 && (sqlModifiers[word] || (n == 0 && seconds[word])); n++ {
+	for n := 0; n < 6 && (sqlModifiers.has(word) || (n == 0 && seconds.has(word))); n++ {
 		i = s.skipAtMost(i+len(word), space, maxIndent)
 		word = s.wordAt(i)
 	}
@@ -83,13 +84,13 @@ func (s *scanner) goesOnAsSQL(verb string, start, i int) bool {
 	opensList := s.at(i) == '(' && !s.has(i, "(sqlstate")
 	switch verb {
 	case "update":
-		return s.index(i-1, i+24, "set") >= 0 && s.index(i, i+96, "=") >= 0 && (!commonWords[word] || word == "as" || len(word) == 1)
+		return s.index(i-1, i+24, "set") >= 0 && s.index(i, i+96, "=") >= 0 && (!commonWords.has(word) || word == "as" || len(word) == 1)
 	case "with":
 		return s.has(i, "as (") || s.has(i, "as materialized")
 	case "set", "fetch", "execute", "explain", "vacuum":
 		return false // too common in messages, so only a statement's key or Knex's dash gives them away
 	case "exec", "truncate", "grant", "revoke":
-		return shouted && (!commonWords[word] || sqlKeywords[word])
+		return shouted && (!commonWords.has(word) || sqlKeywords.has(word))
 	case "call":
 		return opensList && shouted
 	case "copy":
@@ -98,7 +99,7 @@ func (s *scanner) goesOnAsSQL(verb string, start, i int) bool {
 	if (shouted && word != "is" && word != "cannot") || word == "values" || (opensList && verb == "insert") {
 		return true
 	}
-	return s.scope == errorScope && (word == "where" || s.isSetApart(start) && s.at(i) != ':' && (word == "" || sqlKeywords[word]))
+	return s.scope == errorScope && (word == "where" || s.isSetApart(start) && s.at(i) != ':' && (word == "" || sqlKeywords.has(word)))
 }
 
 // isSelect judges the select list at i.
@@ -118,12 +119,12 @@ func (s *scanner) isSelect(start, i int) bool {
 		return true
 	case first != "" && second != "" && second != "from" && second != "as" && first != "top" && first != "case":
 		// Words with no comma between them are a sentence, or a statement with a typing error.
-		return shouted && !commonWords[first] && !sqlKeywords[first] && !s.readsAsMessage(i)
+		return shouted && !commonWords.has(first) && !sqlKeywords.has(first) && !s.readsAsMessage(i)
 	case shouted:
 		return s.at(after) != '/' || !upper.has(s.at(after+1))
 	}
 	from := s.index(i, i+maxNameLen, "from ")
-	return from >= 0 && !commonWords[s.wordAt(from+len("from "))] && (s.scope == errorScope || quoteMark.has(s.at(start-1)))
+	return from >= 0 && !commonWords.has(s.wordAt(from+len("from "))) && (s.scope == errorScope || quoteMark.has(s.at(start-1)))
 }
 
 var (
@@ -139,7 +140,7 @@ func (s *scanner) readsAsMessage(i int) bool {
 	}
 	for word := range strings.FieldsSeq(s.lower[min(i, end):end]) {
 		word = strings.TrimRight(word, ":,.")
-		isEnglish := len(word) > 1 && !sqlKeywords[word] && (commonWords[word] || faultWords[word] || proseWords[word])
+		isEnglish := len(word) > 1 && !sqlKeywords.has(word) && (commonWords.has(word) || faultWords.has(word) || proseWords.has(word))
 		if isEnglish || strings.HasPrefix(word, "sqlite_") {
 			return true
 		}
@@ -170,5 +171,5 @@ var clauseWords = words("from where join into values set")
 func (s *scanner) isCutClause(start, end int) bool {
 	isCut := s.follows(start, "... ") || s.follows(start, "...") || s.follows(start, "… ")
 	next := s.wordAt(end + 1)
-	return isCut && upper.all(s.text[start:end]) && s.at(end) == ' ' && !nounsOfSQL[next] && !commonWords[next] && placeholderLen(s.text[end+1:]) == 0
+	return isCut && upper.all(s.text[start:end]) && s.at(end) == ' ' && !nounsOfSQL.has(next) && !commonWords.has(next) && placeholderLen(s.text[end+1:]) == 0
 }

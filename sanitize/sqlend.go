@@ -92,7 +92,7 @@ func (s *scanner) continuesStatement(newline, depth int) bool {
 	}
 	end := s.skipBack(newline, blank, maxIndent)
 	last, _ := s.wordBefore(end, blank)
-	return depth > 0 || s.at(end-1) == ',' || sqlKeywords[last] || sqlKeywords[s.wordAt(next)] || s.at(next) == '(' || s.at(next) == ','
+	return depth > 0 || s.at(end-1) == ',' || sqlKeywords.has(last) || sqlKeywords.has(s.wordAt(next)) || s.at(next) == '(' || s.at(next) == ','
 }
 
 // resumesMessage reports whether the words at i belong to the error and not to the statement.
@@ -106,12 +106,12 @@ func (s *scanner) resumesMessage(i int) bool {
 		next := s.wordAt(i + len("... "))
 		ahead := s.text[i:s.skipAtMost(i, inLine, maxWordLen)]
 		return next != "" && !strings.Contains(ahead, " FROM ") && !strings.Contains(ahead, " WHERE ") &&
-			!sqlKeywords[next] && isPlainWord(next) && s.readsAsMessage(i+len("... "))
+			!sqlKeywords.has(next) && isPlainWord(next) && s.readsAsMessage(i+len("... "))
 	}
 	word := s.wordAt(i)
 	after := i + len(word)
-	if s.at(after) == ':' && s.at(after+1) == ' ' && (faultWords[word] || proseWords[word]) {
+	if s.at(after) == ':' && s.at(after+1) == ' ' && (faultWords.has(word) || proseWords.has(word)) {
 		return true
 	}
-	return proseWords[word] && (after == len(s.text) || s.text[after] == ' ' && letter.has(s.at(after+1)) && s.wordAt(after+1) != "from")
+	return proseWords.has(word) && (after == len(s.text) || s.text[after] == ' ' && letter.has(s.at(after+1)) && s.wordAt(after+1) != "from")
 }

@@ -10,9 +10,29 @@ var (
 
 // findTokens removes what its own spelling gives away: URLs, paths, hosts and ids.
 func (s *scanner) findTokens() {
-	for i := s.skip(0, notTokenHead); i < len(s.text); i = s.skip(i, notTokenHead) {
-		i = max(i+1, s.markTokenAt(i))
+	i := 0
+	for _, r := range s.runs {
+		start, end := r.after(i)
+		isOrdinaryWord := r.holds == aLower && endsPlainWord.has(r.next)
+		if isOrdinaryWord && start == i+1 && notTokenHead.has(s.text[i]) {
+			i = end
+		} else if start < end {
+			i = s.markTokensIn(i, end)
+		}
 	}
+	s.markTokensIn(i, len(s.text))
+}
+
+// markTokensIn judges the tokens that start from i up to limit, and returns where the last one ends.
+func (s *scanner) markTokensIn(i, limit int) int {
+	for i < limit {
+		if notTokenHead.has(s.text[i]) {
+			i++
+		} else {
+			i = max(i+1, s.markTokenAt(i))
+		}
+	}
+	return i
 }
 
 // markTokenAt returns the end of the token at i.
@@ -78,10 +98,10 @@ func (s *scanner) markSlashed(start, nameEnd, end int) {
 	switch {
 	case s.has(nameEnd, "/<unresolved>"):
 		s.markName(name{quotation: quotation{start: start, end: nameEnd}}, labelHost)
-	case s.ipv4End(nameEnd+1) > nameEnd+1 && s.lower[start:nameEnd] != "localhost" && !versionWords[s.lower[start:nameEnd]]:
+	case s.ipv4End(nameEnd+1) > nameEnd+1 && s.lower[start:nameEnd] != "localhost" && !versionWords.has(s.lower[start:nameEnd]):
 		s.mark(start, nameEnd, labelHost) // Java's host/address:port
 	case s.at(start-1) == '@' && !alnum.has(s.at(start-2)):
-		if !publicScopes[s.lower[start:nameEnd]] {
+		if !publicScopes.has(s.lower[start:nameEnd]) {
 			s.mark(start, end, labelName)
 		}
 	case isRelativePath(s.text[start:end]), s.at(start-1) == '\t' && s.at(end) == '\n', s.isOwnName(start, end) && !hasEnglishEnding(s.lower[start:end]):
@@ -110,7 +130,7 @@ func (s *scanner) isColonKey(start, end int) bool {
 	key := strings.TrimRight(s.text[start:s.skipAtMost(end, colonKeyChar, maxNameLen)], ":.")
 	first := s.lower[start:end]
 	command, _ := s.wordBefore(start, blank)
-	return (strings.Count(key, ":") >= 2 || redisCommands[command]) && !isTechnical(key) && !notKeys[first] && !s.has(start+len(key), "://") &&
+	return (strings.Count(key, ":") >= 2 || redisCommands.has(command)) && !isTechnical(key) && !notKeys.has(first) && !s.has(start+len(key), "://") &&
 		!strings.Contains(key, "::") && !hasSubword(key, faultWords)
 }
 
@@ -167,7 +187,7 @@ func (s *scanner) isKeyAt(start, end int) bool {
 	key := s.lower[start:end]
 	first, _, dotted := strings.Cut(key, ".")
 	if s.startsLine(start) {
-		return !isFileName(key) || codeRoots[first] || strings.HasSuffix(key, ".sql")
+		return !isFileName(key) || codeRoots.has(first) || strings.HasSuffix(key, ".sql")
 	}
 	return !dotted && (isTechnical(key) || s.followsBraceOrComma(start))
 }

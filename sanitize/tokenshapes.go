@@ -5,9 +5,9 @@ import "strings"
 var azureSecretChar = dottedBase64.plus("~")
 
 // markShapedTokenAt finds the credentials that are known by their structure
-// and not by a prefix. It returns the end of the one at i, or i.
-func (s *scanner) markShapedTokenAt(i int) int {
-	first := s.skip(i, alnum)
+// and not by a prefix. It returns the end of the one at i, or i. Its first run of
+// letters and digits ends at first.
+func (s *scanner) markShapedTokenAt(i, first int) int {
 	if !tokenJoint.has(s.at(first)) && first-i < 32 {
 		return i
 	}

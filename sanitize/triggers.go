@@ -26,7 +26,7 @@ type trigger struct {
 	rpcStatus    bool
 }
 
-var triggers = func() map[string]*trigger {
+var triggers = func() *wordTable[*trigger] {
 	index := map[string]*trigger{}
 	of := func(word string) *trigger {
 		if index[word] == nil {
@@ -34,7 +34,7 @@ var triggers = func() map[string]*trigger {
 		}
 		return index[word]
 	}
-	for word, l := range nouns {
+	for word, l := range nouns.all() {
 		of(word).noun = l
 	}
 	for word, p := range predicates {
@@ -43,16 +43,16 @@ var triggers = func() map[string]*trigger {
 	for word := range sqlVerbs {
 		of(word).startsSQL = true
 	}
-	for word := range backendWords {
+	for word := range backendWords.all() {
 		of(word).backend = true
 	}
-	for word := range toolWords {
+	for word := range toolWords.all() {
 		of(word).tool = true
 	}
-	for word := range rpcStatuses {
+	for word := range rpcStatuses.all() {
 		of(word).rpcStatus = true
 	}
-	for word := range clauseWords {
+	for word := range clauseWords.all() {
 		of(word).startsClause = true
 	}
 	for _, pattern := range phrasePatterns {
@@ -62,24 +62,32 @@ var triggers = func() map[string]*trigger {
 			t.phrases = append(t.phrases, p)
 		}
 	}
-	return index
+	return newWordTable(index)
 }()
+
+var triggerSieve = sieveOf(triggers)
 
 var notWordChar = allBut(lowerBytes + upperBytes + digitBytes + "_")
 
 // findAfterWords runs the rules that a word sets off: SQL, phrases and nouns.
 func (s *scanner) findAfterWords() {
-	i := s.next(0, ":  ") // after the severity, in every language of psql
-	s.aboutBackend = i > 0 && upper.has(s.text[i-1])
-	for i = s.skip(0, notWordChar); i < len(s.text); i = s.skip(i, notWordChar) {
-		start := i
-		i = s.skip(i, wordChar)
-		if !letter.has(s.text[start]) || s.inPlaceholder(start) {
+	s.aboutBackend = s.hasSeverity()
+	lower, resume := s.lower, 0
+	for _, r := range s.runs {
+		start, end := r.after(resume)
+		if start >= end || start > resume && lower[start-1] == '_' {
 			continue
 		}
-		if t := triggers[s.lower[start:i]]; t != nil {
-			i = max(i, s.fire(t, start, i))
-		} else if isPrismaCode(s.text[start:i]) {
+		if r.next == '_' {
+			end = s.skip(end, wordChar)
+			resume = end
+		}
+		if triggerSieve.mayHold(lower[start:end]) {
+			if t := triggers.get(lower[start:end]); t != nil && !s.inPlaceholder(start) {
+				resume = max(end, s.fire(t, start, end))
+			}
+		}
+		if r.holds == anUpper|aDigit && isPrismaCode(s.text[start:end]) {
 			s.aboutBackend = true
 		}
 	}
@@ -114,4 +122,14 @@ func (s *scanner) isRPCStatus(start, end int) bool {
 		return s.at(end) == ':' || s.follows(start, "statuscode.")
 	}
 	return s.follows(start, "code: ") || s.at(end) == ':' && s.index(start, end, "_") >= 0
+}
+
+// hasSeverity recognises the two spaces in "ERROR:  ", which psql prints in every language.
+func (s *scanner) hasSeverity() bool {
+	for _, at := range s.separators {
+		if i := int(at); s.at(i+2) == ' ' && s.has(i, ":  ") {
+			return upper.has(s.at(i - 1))
+		}
+	}
+	return false
 }

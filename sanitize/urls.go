@@ -82,7 +82,7 @@ func isRouteSegment(segment string) bool {
 		return true
 	}
 	for word := range subwords(segment) {
-		if !routeWords[word] && !isTechnical(word) {
+		if !routeWords.has(word) && !isTechnical(word) {
 			return false
 		}
 	}

@@ -12,9 +12,6 @@ const maxUserInfo = 512
 // findURLPasswords marks the password in scheme://user:password@host, and in
 // the connection strings that leave out the scheme.
 func (s *scanner) findURLPasswords() {
-	if s.next(0, "@") < 0 {
-		return
-	}
 	for i := s.next(0, "://"); i >= 0; i = s.next(i+1, "://") {
 		start := i + len("://")
 		userEnd, at := s.userInfo(start)

@@ -119,16 +119,14 @@ func startsVendorKey(text string) bool {
 }
 
 func (s *scanner) findVendorKeys() {
-	for i := 0; i < len(s.text); {
-		if !alnum.has(s.text[i]) {
-			i++
+	resume := 0
+	for _, r := range s.runs {
+		if r.to-r.from < shortestKey && (!keyChar.has(r.next) || !keyChar.has(s.at(int(r.to)+1))) {
 			continue
 		}
-		wordEnd := s.skip(i, alnum)
-		if wordEnd-i >= shortestKey || keyChar.has(s.at(wordEnd)) && keyChar.has(s.at(wordEnd+1)) {
-			wordEnd = max(wordEnd, s.markKeyAt(i))
+		if start, end := r.after(resume); start < end {
+			resume = s.markKeyAt(start, end)
 		}
-		i = wordEnd
 	}
 	// A dropped invisible character may have been all that set a key apart.
 	covered := 0
@@ -141,11 +139,11 @@ func (s *scanner) findVendorKeys() {
 
 var keyChar = dottedBase64.plus("/+:~!$")
 
-func (s *scanner) markKeyAt(i int) int {
+func (s *scanner) markKeyAt(i, runEnd int) int {
 	if end := s.markPrefixedKeyAt(i); end > i {
 		return end
 	}
-	return s.markShapedTokenAt(i)
+	return s.markShapedTokenAt(i, runEnd)
 }
 
 // markPrefixedKeyAt returns the end of the key at i, or i if there is none.

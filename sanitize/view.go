@@ -3,7 +3,6 @@ package sanitize
 import (
 	"sort"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -74,9 +73,6 @@ var percentSign = chars("%")
 
 // percentDecode undoes URL encoding of any depth.
 func percentDecode(source string) view {
-	if !strings.Contains(source, "%") {
-		return view{text: source}
-	}
 	return decode(source, percentSign, func(i int) (int, string) {
 		n, b := percentEscape(source[i:])
 		if n == 0 {

@@ -2,7 +2,6 @@ package sanitize
 
 import (
 	"iter"
-	"maps"
 	"strings"
 )
 
@@ -42,12 +41,7 @@ var technicalWords = words(`max min top p k n token tokens completion completion
 	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous line cross zero whole foreign half round keep password field clause reference definition thought signature`)
 
 // knownWords are those of the three sets above.
-var knownWords = func() wordSet {
-	all := maps.Clone(technicalWords)
-	maps.Copy(all, commonWords)
-	maps.Copy(all, faultWords)
-	return all
-}()
+var knownWords = words("", commonWords, faultWords, technicalWords)
 
 // programs are commands whose names explain an exit code.
 var programs = words(`sh bash zsh dash cmd powershell pwsh env sudo git gh curl wget ssh scp rsync npm npx yarn pnpm node deno bun
@@ -84,7 +78,7 @@ func subwords(name string) iter.Seq[string] {
 
 func hasSubword(name string, set wordSet) bool {
 	for word := range subwords(name) {
-		if set[word] {
+		if set.has(word) {
 			return true
 		}
 	}
@@ -115,7 +109,7 @@ func isTechnical(name string) bool {
 		return false
 	}
 	for word := range subwords(name) {
-		if !knownWords[word] {
+		if !knownWords.has(word) {
 			return false
 		}
 	}
@@ -134,7 +128,7 @@ func isSentence(text string) bool {
 	count := 0
 	for word := range strings.FieldsSeq(text) {
 		word = strings.Trim(word, ".,:;!?()")
-		if count++; count > 4 || commonWords[word] || faultWords[word] {
+		if count++; count > 4 || commonWords.has(word) || faultWords.has(word) {
 			return true
 		}
 	}
@@ -176,11 +170,11 @@ var (
 // isSetting recognises the lower-case names that a database's hints refer to, like work_mem.
 func isSetting(name string) bool {
 	prefix, _, joined := strings.Cut(name, "_")
-	if reservedPrefixes[prefix] {
+	if reservedPrefixes.has(prefix) {
 		return true
 	}
 	for word := range strings.SplitSeq(name, "_") {
-		if !settingWords[word] && !isTechnical(word) {
+		if !settingWords.has(word) && !isTechnical(word) {
 			return false
 		}
 	}

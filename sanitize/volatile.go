@@ -8,21 +8,22 @@ import "strings"
 // and delays stay. It does not sanitize: give it sanitized text.
 func MaskVolatile(text string) string {
 	s := newScanner(view{text: text}, errorScope)
+	defer s.release()
 	var out strings.Builder
 	copied := 0
-	for i := 0; i < len(text); {
-		if !alnum.has(text[i]) {
-			i++
+	for _, r := range s.runs {
+		if r.holds == aLower && r.next == ' ' {
 			continue
 		}
-		end, mask := s.volatileAt(i)
-		if end == i {
-			i = s.skip(i, alnum)
-			continue
+		for start, runEnd := r.after(copied); start < runEnd; start = copied {
+			end, mask := s.volatileAt(start, runEnd)
+			if end == start {
+				break
+			}
+			out.WriteString(text[copied:start])
+			out.WriteString(mask)
+			copied = end
 		}
-		out.WriteString(text[copied:i])
-		out.WriteString(mask)
-		copied, i = end, end
 	}
 	if copied == 0 {
 		return text
@@ -31,8 +32,8 @@ func MaskVolatile(text string) string {
 	return out.String()
 }
 
-// volatileAt returns the end of the volatile value at i, or i, and its mask.
-func (s *scanner) volatileAt(i int) (int, string) {
+// volatileAt returns the end of the volatile value that starts with the run text[i:end], or i, and its mask.
+func (s *scanner) volatileAt(i, end int) (int, string) {
 	if matchesShape(s.text[i:], uuidShape) {
 		return i + len(uuidShape), "[ID]"
 	}
@@ -42,7 +43,6 @@ func (s *scanner) volatileAt(i int) (int, string) {
 	if end := s.ipv4End(i); end > i {
 		return end, "[IP]"
 	}
-	end := s.skip(i, alnum)
 	word := s.text[i:end]
 	switch {
 	case !digit.any(word) && !s.followsRequestPrefix(i, word):
@@ -76,25 +76,32 @@ var (
 		"requestid", "reqid", "traceid", "spanid", "correlationid", "activityid", "hostid", "rayid", "cfray",
 		"traceparent", "amzid2", "amzcfid", "connectionid", "errorid", "processid", "process", "transaction", "pid",
 	}
-	dropSeparators = strings.NewReplacer("_", "", "-", "", " ", "")
-	timeShapes     = []string{"9999-99-99T99:99", "9999-99-99 99:99", "9999/99/99 99:99", "9999-99-99T99_99_99_999", "99999999T999999", "99:99:99"}
+	timeShapes = []string{"9999-99-99T99:99", "9999-99-99 99:99", "9999/99/99 99:99", "9999-99-99T99_99_99_999", "99999999T999999", "99:99:99"}
 )
 
 func (s *scanner) followsRequestPrefix(i int, word string) bool {
 	if len(word) < 6 || lower.all(word) || upper.all(word) || (s.at(i-1) != '_' && s.at(i-1) != '-') {
 		return false
 	}
-	return requestPrefixes[s.lower[s.skipBack(i-1, alnum, maxWordLen):i-1]]
+	return requestPrefixes.has(s.lower[s.skipBack(i-1, alnum, maxWordLen) : i-1])
 }
 
+const longestIDName = 16
+
+// followsIDName reports whether one of idNames, with any separators in it, names the value at i.
 func (s *scanner) followsIDName(i int) bool {
 	end := s.skipBack(i, idGap, 8)
 	if end == i {
 		return false
 	}
-	name := dropSeparators.Replace(s.lower[s.skipBack(end, idNameChar, 16):end])
+	name := make([]byte, 0, longestIDName)
+	for _, b := range []byte(s.lower[s.skipBack(end, idNameChar, longestIDName):end]) {
+		if alnum.has(b) {
+			name = append(name, b)
+		}
+	}
 	for _, suffix := range idNames {
-		if strings.HasSuffix(name, suffix) {
+		if n := len(name) - len(suffix); n >= 0 && name[n] == suffix[0] && string(name[n:]) == suffix {
 			return true
 		}
 	}
