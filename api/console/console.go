@@ -52,6 +52,7 @@ type Console struct {
 
 // New returns a Console. Mount gives it its routes.
 func New(opts Options) *Console {
+	opts.Curator = opts.Curator.Quick()
 	c := &Console{opts: opts, origins: http.NewCrossOriginProtection()}
 	if public, err := url.Parse(opts.PublicURL); err == nil {
 		c.secure = public.Scheme == "https"

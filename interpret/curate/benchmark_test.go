@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/interpret/curate"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/registry/catalog"
 )
@@ -38,20 +39,25 @@ func filledBench(b *testing.B, rows, unknownEvery int) *bench {
 
 // BenchmarkDryRun times a whole dry run over 100,000 logged errors: of a new
 // entry that fits 5% of them, and of an edit to a code that 95% of them carry.
+// Each is also timed as the console's quick replay.
 func BenchmarkDryRun(b *testing.B) {
 	filled := filledBench(b, 100_000, 20)
 	for name, changed := range map[string]registry.Entry{
 		"narrow": entry("dock", registry.Match{Pattern: `dock said (no|never)\b`}, registry.Fallback),
 		"broad":  entry("http.503", registry.Match{Protocol: registry.HTTP, Code: "503"}, registry.Escalate),
 	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				outcome, err := filled.DryRun(b.Context(), admin, registry.PutEntry(changed), registry.WriteOptions{})
-				if err != nil || outcome.Replay.Examined != 100_000 || outcome.Replay.Changed == 0 {
-					b.Fatal(outcome.Replay, err)
+		run := func(s *curate.Service, examined int) func(*testing.B) {
+			return func(b *testing.B) {
+				for b.Loop() {
+					outcome, err := s.DryRun(b.Context(), admin, registry.PutEntry(changed), registry.WriteOptions{})
+					if err != nil || outcome.Replay.Examined != examined || outcome.Replay.Changed == 0 {
+						b.Fatal(outcome.Replay, err)
+					}
 				}
 			}
-		})
+		}
+		b.Run(name, run(filled.Service, 100_000))
+		b.Run(name+"-quick", run(filled.Quick(), 3000))
 	}
 }
 

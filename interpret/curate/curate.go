@@ -31,11 +31,19 @@ type Service struct {
 	// scans lets one pass over the log run at a time, so that admins cannot
 	// take the connections and cores that verdicts need.
 	scans *semaphore.Weighted
+	depth depth
 }
 
 // New returns a Service.
 func New(o Options) *Service {
-	return &Service{pool: o.Pool, registry: o.Registry, model: o.Model, scans: semaphore.NewWeighted(1)}
+	return &Service{pool: o.Pool, registry: o.Registry, model: o.Model, scans: semaphore.NewWeighted(1), depth: fullDepth}
+}
+
+// Quick returns s with replays short enough for a page. Their Extent says what they covered.
+func (s *Service) Quick() *Service {
+	quick := *s
+	quick.depth = quickDepth
+	return &quick
 }
 
 // Outcome is what a change did, or in a dry run would do.

@@ -3,7 +3,9 @@ package curate
 import (
 	"context"
 	"fmt"
+	"math"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -12,11 +14,28 @@ import (
 )
 
 const (
-	// replayLimit is how many of the newest logged errors a dry run examines.
-	replayLimit = 100_000
 	replayBatch = 256
 	// maxReplayWorkers leaves a large machine's other cores to verdicts.
 	maxReplayWorkers = 4
+)
+
+// allowance bounds one pass over the log. Matching costs by the byte, too.
+type allowance struct{ errors, bytes int }
+
+// depth is how much of the log a replay reads: the newest errors, and then older
+// ones that matched no entry. Those are what most new entries are written for,
+// and a short replay of a busy log would otherwise miss them.
+type depth struct{ newest, olderUnknown allowance }
+
+var (
+	fullDepth  = depth{newest: allowance{100_000, math.MaxInt}}
+	quickDepth = depth{newest: allowance{2000, 512 << 10}, olderUnknown: allowance{1000, 256 << 10}}
+)
+
+const (
+	selectNewest       = `SELECT ` + logColumns + ` FROM interpretations ORDER BY id DESC LIMIT $1`
+	selectOlderUnknown = `SELECT ` + logColumns + ` FROM interpretations
+		WHERE entry IS NULL AND created_at <= $2 AND id < $3 ORDER BY created_at DESC LIMIT $1`
 )
 
 // replay matches recent errors against both snapshots. It does not compare with
@@ -44,19 +63,29 @@ func (s *Service) replay(ctx context.Context, before, after *registry.Snapshot) 
 		}
 		return nil
 	}
-	var examined int
+	var newest, older pass
 	err = s.scan(ctx, func(ctx context.Context) (err error) {
-		examined, err = s.eachRecent(ctx, compare)
+		newest, err = s.stream(ctx, s.depth.newest, compare, selectNewest)
+		if err == nil && newest.cutShort && s.depth.olderUnknown.errors > 0 {
+			older, err = s.stream(ctx, s.depth.olderUnknown, compare, selectOlderUnknown, newest.last.CreatedAt, newest.last.InterpretationID)
+		}
 		return err
 	})
 	if err != nil {
 		return Replay{}, fmt.Errorf("replay the log: %w", err)
 	}
-	return tally.replay(examined), nil
+	return tally.replay(Extent{Newest: newest.count, Since: newest.last.CreatedAt, OlderUnknown: older.count, WholeLog: !newest.cutShort}), nil
 }
 
-// eachRecent streams the newest errors to concurrent calls of visit, and counts them.
-func (s *Service) eachRecent(ctx context.Context, visit func([]logRow) error) (count int, err error) {
+// pass is what one query of a replay has read.
+type pass struct {
+	count    int
+	last     LoggedError
+	cutShort bool
+}
+
+// stream hands a query's errors to concurrent calls of visit. The query's first parameter is its limit.
+func (s *Service) stream(ctx context.Context, left allowance, visit func([]logRow) error, query string, args ...any) (read pass, err error) {
 	var workers errgroup.Group
 	workers.SetLimit(min(runtime.GOMAXPROCS(0), maxReplayWorkers))
 	var batch []logRow
@@ -66,20 +95,24 @@ func (s *Service) eachRecent(ctx context.Context, visit func([]logRow) error) (c
 		workers.Go(func() error { return visit(full) })
 	}
 
-	rows, _ := s.pool.Query(ctx, `SELECT `+logColumns+` FROM interpretations ORDER BY id DESC LIMIT $1`, replayLimit)
+	rows, _ := s.pool.Query(ctx, query, slices.Insert(args, 0, any(left.errors+1))...)
 	defer rows.Close()
-	for ; rows.Next(); count++ {
+	for rows.Next() {
+		if read.cutShort = read.count == left.errors || left.bytes <= 0; read.cutShort {
+			break
+		}
 		row, err := scanLogRow(rows)
 		if err != nil {
 			break // a failed scan is also what rows.Err returns
 		}
+		read.count, read.last, left.bytes = read.count+1, row.LoggedError, left.bytes-len(row.SanitizedError)
 		if batch = append(batch, row); len(batch) == replayBatch {
 			flush()
 		}
 	}
 	flush()
 	if err := workers.Wait(); err != nil {
-		return 0, err
+		return pass{}, err
 	}
-	return count, rows.Err()
+	return read, rows.Err()
 }

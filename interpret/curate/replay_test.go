@@ -2,6 +2,7 @@ package curate_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -75,4 +76,37 @@ func TestReplayFollowsAToolsProviderUnlessTheCallerNamedOne(t *testing.T) {
 	if diff := cmp.Diff(want, transitions(b.dryRun(registry.DeleteTool("search")))); diff != "" {
 		t.Error(diff)
 	}
+}
+
+func TestAQuickReplayIsBoundedButReachesOlderUnknownErrors(t *testing.T) {
+	b := newBench(t, nil, entry("busy", registry.Match{Pattern: "busy"}, registry.Retry))
+	// flood logs copies of the newest error, with another text.
+	flood := func(times int, text string) {
+		b.db.Exec(`INSERT INTO interpretations (`+logColumns+`)
+			SELECT lpad(to_hex($1::int + n), 32, '0')::uuid, created_at, tenant, tool, operation_id, attempt, action, entry, category, severity,
+				fingerprint, $3, user_request, query, context, verdict, findings, raw
+			FROM (SELECT * FROM interpretations ORDER BY id DESC LIMIT 1) newest, generate_series(1, $2::int) n`, b.logged, times, text)
+		b.logged += uint64(times)
+	}
+	expect := func(s *curate.Service, want curate.Extent) {
+		t.Helper()
+		change := registry.PutEntry(entry("dock", registry.Match{Pattern: "dock is closed"}, registry.Fallback))
+		outcome, err := s.DryRun(t.Context(), admin, change, registry.WriteOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r := outcome.Replay
+		if want.Since = r.Extent.Since; r.Extent != want || r.Extent.Since.IsZero() || r.Examined != want.Newest+want.OlderUnknown || r.Changed != 3 {
+			t.Errorf("got %d of %d in %+v, want 3 in %+v", r.Changed, r.Examined, r.Extent, want)
+		}
+	}
+	b.log(3, 1, registry.Query{Tool: "search", Text: "the dock is closed"})
+	b.log(1, 2, registry.Query{Tool: "search", Text: "busy"})
+	flood(1996, "busy")
+	expect(b.Quick(), curate.Extent{Newest: 2000, WholeLog: true})
+	flood(2, "busy")
+	expect(b.Quick(), curate.Extent{Newest: 2000, OlderUnknown: 2})
+	flood(100, strings.Repeat("busy", 2048))
+	expect(b.Quick(), curate.Extent{Newest: 64, OlderUnknown: 3})
+	expect(b.Service, curate.Extent{Newest: 2102, WholeLog: true})
 }

@@ -39,39 +39,46 @@ func BenchmarkConsolePages(b *testing.B) {
 	admin, bound := consoleAs(b, s.Client), consoleAs(b, s.NewKey(keys.OnCall, "tenant-1"))
 	admin.get("/?window=30d").expect(http.StatusOK, "1,000,012")
 
-	for _, p := range []struct {
-		name, path string
-		user       *consoleUser
-	}{
-		{"overview-1h", "/", admin}, {"overview-24h", "/?window=24h", admin}, {"overview-7d", "/?window=7d", admin},
-		{"overview-30d", "/?window=30d", admin}, {"overview-of-tenant", "/?window=7d", bound},
-		{"incidents", "/incidents", admin}, {"incident", sample.incident, admin}, {"silences", "/silences", admin},
-		{"verdicts", "/interpretations", admin}, {"verdicts-of-tool", "/interpretations?tool=tool-7", admin},
-		{"verdicts-none-match", "/interpretations?action=IGNORE", admin}, {"verdicts-of-tenant-none-match", "/interpretations?entry=none", bound},
-		{"verdict", sample.verdict, admin}, {"try", "/try", admin}, {"breakers", "/breakers", admin}, {"breaker", sample.circuit, admin},
-		{"loops", "/loops", admin}, {"session", sample.session, admin}, {"audits", "/audits", admin}, {"audit", sample.audit, admin},
-		{"entries", "/registry?q=timeout", admin}, {"entry", "/registry/entry?name=http.429", admin}, {"tools", "/registry/tools", admin},
-		{"history", "/registry/versions", admin}, {"version", "/registry/versions/1", admin}, {"unknown", "/registry/unknown", admin},
-	} {
-		b.Run(p.name, func(b *testing.B) {
-			if each := timePage(b, func() consolePage { return p.user.get(p.path) }); each >= 300*time.Millisecond {
-				b.Errorf("the page takes %v", each)
-			}
-		})
+	unknown := s.Get("/v1/registry/unknown").Text("items.0.fingerprint")
+	// Every copy of a 5xx has to be matched twice for this entry.
+	broadEntry := []string{"id", "all.5xx", "match.protocol", "http", "match.code", "5xx", "match.pattern", "5..", "meaning", "Down.", "category", "server", "action", "ESCALATE"}
+	admin.post("/registry/entry", broadEntry...).expect(http.StatusOK, "the newest 2,000 errors", "1,000 unknown errors from before")
+
+	get := func(u *consoleUser, path string) func() consolePage { return func() consolePage { return u.get(path) } }
+	post := func(path string, fields ...string) func() consolePage {
+		return func() consolePage { return admin.post(path, fields...) }
 	}
-	// A preview replays 100,000 errors, so it is measured but not held to that limit.
-	b.Run("preview", func(b *testing.B) {
-		timePage(b, func() consolePage { return admin.post("/registry/delete", "kind", "entry", "name", "http.429") })
-	})
+	for _, p := range []struct {
+		name string
+		open func() consolePage
+	}{
+		{"overview-1h", get(admin, "/")}, {"overview-24h", get(admin, "/?window=24h")}, {"overview-7d", get(admin, "/?window=7d")},
+		{"overview-30d", get(admin, "/?window=30d")}, {"overview-of-tenant", get(bound, "/?window=7d")},
+		{"incidents", get(admin, "/incidents")}, {"incident", get(admin, sample.incident)}, {"silences", get(admin, "/silences")},
+		{"verdicts", get(admin, "/interpretations")}, {"verdicts-of-tool", get(admin, "/interpretations?tool=tool-7")},
+		{"verdicts-none-match", get(admin, "/interpretations?action=IGNORE")}, {"verdicts-of-tenant-none-match", get(bound, "/interpretations?entry=none")},
+		{"verdicts-of-tenant-and-tool", get(bound, "/interpretations?tool=tool-7")},
+		{"verdict", get(admin, sample.verdict)}, {"raw", post(sample.verdict + "/raw")}, {"try", post("/try", "error", "503")},
+		{"breakers", get(admin, "/breakers")}, {"breaker", get(admin, sample.circuit)}, {"loops", get(admin, "/loops")},
+		{"session", get(admin, sample.session)}, {"audits", get(admin, "/audits")}, {"audit", get(admin, sample.audit)},
+		{"entries", get(admin, "/registry?q=timeout")}, {"entry", get(admin, "/registry/entry?name=http.429")}, {"tools", get(admin, "/registry/tools")},
+		{"history", get(admin, "/registry/versions")}, {"version", get(admin, "/registry/versions/1")}, {"unknown", get(admin, "/registry/unknown")},
+		{"preview-entry", post("/registry/entry", broadEntry...)}, {"preview-tool", post("/registry/tool", "name", "tool-7", "provider", "openai")},
+		{"preview-delete", post("/registry/delete", "kind", "entry", "name", "http.429")}, {"preview-rollback", post("/registry/rollback", "version", "1")},
+		{"suggest", post("/registry/suggest", "fingerprint", unknown)},
+	} {
+		b.Run(p.name, func(b *testing.B) { timePage(b, p.open) })
+	}
 }
 
-func timePage(b *testing.B, open func() consolePage) time.Duration {
+func timePage(b *testing.B, open func() consolePage) {
 	for b.Loop() {
 		if page := open(); page.status != http.StatusOK {
 			b.Fatalf("%s: %d", page.request, page.status)
 		}
 	}
 	each := b.Elapsed() / time.Duration(b.N)
-	b.ReportMetric(each.Seconds()*1000, "ms/page")
-	return each
+	if b.ReportMetric(each.Seconds()*1000, "ms/page"); each >= 300*time.Millisecond {
+		b.Errorf("the page takes %v", each)
+	}
 }

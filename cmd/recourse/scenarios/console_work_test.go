@@ -79,7 +79,7 @@ func TestOnlyWhatWasPreviewedIsPublished(t *testing.T) {
 
 	u.post(path, edited("match.pattern", "ledger (is")...).expect(http.StatusBadRequest, "match.pattern", "ledger (is", "Closed for now.")
 	u.post(path, edited("step", "publish")...).expect(http.StatusConflict, "nothing was published")
-	preview := u.post(path, entry...).expect(http.StatusOK, "1 of 1 recent error", "Publish as version 2")
+	preview := u.post(path, entry...).expect(http.StatusOK, "1 of 1 recent error", "The whole log was replayed", "Publish as version 2")
 	u.post(path, publishing(preview, edited("action", "ESCALATE")...)...).expect(http.StatusConflict, "edited after its preview")
 	s.Put("/v1/registry/tools/other", object{}).Expect(http.StatusOK)
 	preview = u.post(path, publishing(preview, entry...)...).expect(http.StatusConflict, "registry changed", "Publish as version 3")
