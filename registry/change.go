@@ -123,7 +123,7 @@ func (c *Contents) put(doc Document, trusted map[string]Entry) Faults {
 func checkWritten(e Entry) (Entry, error) {
 	e, err := CheckEntry(e)
 	if err == nil && runbookNameShape.MatchString(e.Runbook) && !slices.Contains(runbooks.Names(), e.Runbook) {
-		err = entryFault("runbook", "%q is no built-in runbook; give a URL or one of %s", e.Runbook, strings.Join(runbooks.Names(), ", "))
+		err = fieldFault("runbook", "%q is no built-in runbook; give a URL or one of %s", e.Runbook, strings.Join(runbooks.Names(), ", "))
 	}
 	return e, err
 }

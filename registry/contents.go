@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/recourse-svc/recourse/internal/problem"
 )
 
 // Kind tells an entry from a tool, where either may stand.
@@ -54,6 +56,20 @@ func (c *Contents) Tool(name string) (Tool, error) {
 		return Tool{}, c.missing(KindTool, name)
 	}
 	return tool, nil
+}
+
+// Summary is a version with the size of its contents.
+type Summary struct {
+	Version
+	Entries int `json:"entries"`
+	Tools   int `json:"tools"`
+}
+
+// Summary describes the contents.
+func (c *Contents) Summary() Summary { return Summary{c.version, len(c.entries), len(c.tools)} }
+
+func (c *Contents) missing(kind Kind, name string) error {
+	return problem.NotFound("registry version %d has no %s %.200q", c.version.Number, kind, name)
 }
 
 func (c *Contents) has(kind Kind, name string) bool {

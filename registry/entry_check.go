@@ -1,12 +1,10 @@
 package registry
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // Limits on an entry, which every replica holds in memory.
@@ -27,17 +25,8 @@ var (
 	runbookNameShape = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 )
 
-// FieldError says which member of an entry or tool is wrong, and how to fix it.
-type FieldError struct{ Field, Message string }
-
-func (e *FieldError) Error() string { return e.Field + ": " + e.Message }
-
-func entryFault(field, format string, args ...any) error {
-	return &FieldError{Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
-// CheckEntry returns e with its defaults filled in and its names and codes in
-// their one spelling, or a *FieldError. Checking the result again changes nothing.
+// CheckEntry returns e with its defaults filled in and its names and codes in their
+// one spelling, or an error that names the field. Checking the result again changes nothing.
 func CheckEntry(e Entry) (Entry, error) {
 	for _, check := range []func(*Entry) error{
 		checkEntryText, checkEntryCode, checkEntryScope, checkEntryVerdict, checkEntryAdvice, checkEntryExamples,
@@ -67,20 +56,10 @@ func checkEntryText(e *Entry) error {
 		}
 	}
 	if !entryIDShape.MatchString(e.ID) {
-		return entryFault("id", "must be 1 to 128 letters, digits, dots, colons, hyphens or underscores, and start with a letter or digit")
+		return fieldFault("id", "must be 1 to 128 letters, digits, dots, colons, hyphens or underscores, and start with a letter or digit")
 	}
 	if e.Meaning == "" {
-		return entryFault("meaning", "is required: say in a sentence what the error means")
-	}
-	return nil
-}
-
-func checkStorable(field, text string, limit int) error {
-	if len(text) > limit {
-		return entryFault(field, "is %d bytes long; shorten it to %d", len(text), limit)
-	}
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return entryFault(field, "must be UTF-8 text without NUL characters")
+		return fieldFault("meaning", "is required: say in a sentence what the error means")
 	}
 	return nil
 }
@@ -101,7 +80,7 @@ func checkEntryCode(e *Entry) (err error) {
 		return err
 	}
 	if (Match{Protocol: protocol, Code: code}).namesClass() {
-		return entryFault("implies", "must name one code, as in sqlstate:23505, not a class")
+		return fieldFault("implies", "must name one code, as in sqlstate:23505, not a class")
 	}
 	e.Implies = string(protocol) + ":" + code
 	return nil
@@ -114,7 +93,7 @@ func checkCode(protocolField, codeField string, protocol Protocol, code string) 
 	}
 	canonical, want := canonicalCode(protocol, code)
 	if want != "" {
-		return "", "", entryFault(codeField, "%q is no %s code: give %s", code, protocol, want)
+		return "", "", fieldFault(codeField, "%q is no %s code: give %s", code, protocol, want)
 	}
 	return protocol, canonical, nil
 }
@@ -122,11 +101,13 @@ func checkCode(protocolField, codeField string, protocol Protocol, code string) 
 func checkEntryScope(e *Entry) error {
 	m := &e.Match
 	m.Provider, m.Program, m.Peer = strings.ToLower(m.Provider), strings.ToLower(m.Program), strings.ToLower(m.Peer)
+	// A YAML block or a text box adds line breaks, which the error would then need too.
+	m.Pattern, m.Unless = strings.Trim(m.Pattern, "\r\n"), strings.Trim(m.Unless, "\r\n")
 	if m.Peer != "" && m.Peer != DatabasePeer {
-		return entryFault("match.peer", "must be %q or left out", DatabasePeer)
+		return fieldFault("match.peer", "must be %q or left out", DatabasePeer)
 	}
 	if m.Code == "" && m.Pattern == "" && m.Tool == "" && m.Program == "" {
-		return entryFault("match", "would match every error: give a protocol with a code, a pattern, a tool or a program")
+		return fieldFault("match", "would match every error: give a protocol with a code, a pattern, a tool or a program")
 	}
 	if err := checkPattern("match.pattern", m.Pattern); err != nil {
 		return err
@@ -142,7 +123,7 @@ func checkPattern(field, pattern string) error {
 		return err
 	}
 	if _, err := parsePattern(pattern); err != nil {
-		return entryFault(field, "is not a usable RE2 pattern: %v", err)
+		return fieldFault(field, "is not a usable RE2 pattern: %v", err)
 	}
 	return nil
 }
@@ -174,17 +155,19 @@ func checkEntryVerdict(e *Entry) (err error) {
 		}
 	}
 	if !slices.Contains(e.AllowedActions, e.Action) {
-		return entryFault("allowed_actions", "must include the entry's own action, %s", e.Action)
+		return fieldFault("allowed_actions", "must include the entry's own action, %s", e.Action)
 	}
 	return nil
 }
 
 func checkEntryAdvice(e *Entry) error {
-	if e.BaseDelayMS != nil && (*e.BaseDelayMS < 0 || *e.BaseDelayMS > maxBaseDelayMS) {
-		return entryFault("base_delay_ms", "must be from 0 to %d", maxBaseDelayMS)
+	if e.BaseDelayMS != nil {
+		if err := checkRange("base_delay_ms", *e.BaseDelayMS, 0, maxBaseDelayMS); err != nil {
+			return err
+		}
 	}
-	if e.Priority < -maxPriority || e.Priority > maxPriority {
-		return entryFault("priority", "must be from %d to %d", -maxPriority, maxPriority)
+	if err := checkRange("priority", e.Priority, -maxPriority, maxPriority); err != nil {
+		return err
 	}
 	if e.Correctable && e.Remedy == "" {
 		e.Remedy = defaultRemedy
@@ -193,22 +176,7 @@ func checkEntryAdvice(e *Entry) error {
 		return nil
 	}
 	if link, err := url.Parse(e.Runbook); err != nil || link.Host == "" || (link.Scheme != "http" && link.Scheme != "https") {
-		return entryFault("runbook", "must be a built-in runbook's name, such as rate_limit, or an http(s) URL")
+		return fieldFault("runbook", "must be a built-in runbook's name, such as rate_limit, or an http(s) URL")
 	}
 	return nil
-}
-
-// chooseName returns the name that value spells, in any letter case.
-func chooseName[T ~string](field string, value T, names []T) (T, error) {
-	list := make([]string, len(names))
-	for i, name := range names {
-		if strings.EqualFold(strings.TrimSpace(string(value)), string(name)) {
-			return name, nil
-		}
-		list[i] = string(name)
-	}
-	if value == "" {
-		return "", entryFault(field, "is required: one of %s", strings.Join(list, ", "))
-	}
-	return "", entryFault(field, "%.40q is not one of %s", value, strings.Join(list, ", "))
 }

@@ -27,6 +27,13 @@ func TestCheckEntryFillsDefaultsAndFixesSpelling(t *testing.T) {
 	}
 }
 
+func TestAPatternLosesItsOuterLineBreaksButNotItsSpaces(t *testing.T) {
+	got, err := CheckEntry(matchEntry("e", Match{Pattern: "\nvault busy \r\n", Unless: "not busy\n"}))
+	if want := (Match{Pattern: "vault busy ", Unless: "not busy"}); err != nil || got.Match != want {
+		t.Errorf("got %q, %v", got.Match, err)
+	}
+}
+
 func TestCheckEntryCanonicalisesCodes(t *testing.T) {
 	for _, c := range []struct {
 		protocol   Protocol
@@ -80,8 +87,8 @@ func TestCheckEntryNamesTheFieldAtFault(t *testing.T) {
 		}},
 	} {
 		e := matchEntry("e", Match{Pattern: "busy"}, c.change)
-		var fault *FieldError
-		if _, err := CheckEntry(e); !errors.As(err, &fault) || fault.Field != c.field {
+		var fault *fieldError
+		if _, err := CheckEntry(e); !errors.As(err, &fault) || fault.field != c.field {
 			t.Errorf("case %d: got %v, want a fault in %s", i, err, c.field)
 		}
 	}

@@ -26,7 +26,7 @@ func checkEntryExamples(e *Entry) error {
 		{"examples.no_match", e.Examples.NoMatch, false, "matches"},
 	} {
 		if len(list.examples) > maxExamples {
-			return entryFault(list.field, "has %d examples; keep at most %d", len(list.examples), maxExamples)
+			return fieldFault(list.field, "has %d examples; keep at most %d", len(list.examples), maxExamples)
 		}
 		for i, example := range list.examples {
 			field := fmt.Sprintf("%s[%d]", list.field, i)
@@ -37,7 +37,7 @@ func checkEntryExamples(e *Entry) error {
 				continue
 			}
 			if text := sanitize.Text(example).Text; matches(text) != list.want {
-				return entryFault(field, "the entry %s this example, which reads %.200q once sanitized: change one or the other", list.fault, text)
+				return fieldFault(field, "the entry %s this example, which reads %.200q once sanitized: change one or the other", list.fault, text)
 			}
 		}
 	}

@@ -60,12 +60,8 @@ func (faults Faults) Err() error {
 }
 
 func faultOf(kind Kind, name string, err error) Fault {
-	if field, ok := errors.AsType[*FieldError](err); ok {
-		return Fault{Kind: kind, Name: name, Field: field.Field, Message: field.Message}
+	if wrong, ok := errors.AsType[*fieldError](err); ok {
+		return Fault{Kind: kind, Name: name, Field: wrong.field, Message: wrong.message}
 	}
 	return Fault{Kind: kind, Name: name, Message: err.Error()}
-}
-
-func (c *Contents) missing(kind Kind, name string) error {
-	return problem.NotFound("registry version %d has no %s %.200q", c.version.Number, kind, name)
 }

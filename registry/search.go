@@ -66,13 +66,3 @@ func pageByName[T any](sorted []T, req page.Request, name func(T) string, wanted
 	}
 	return page.Of(req, items, func(item T) string { return base64.RawURLEncoding.EncodeToString([]byte(name(item))) }), nil
 }
-
-// Summary is a version with the size of its contents.
-type Summary struct {
-	Version
-	Entries int `json:"entries"`
-	Tools   int `json:"tools"`
-}
-
-// Summary describes the contents.
-func (c *Contents) Summary() Summary { return Summary{c.version, len(c.entries), len(c.tools)} }

@@ -24,8 +24,8 @@ type Tool struct {
 
 // BreakerSettings tunes a tool's circuit breaker.
 type BreakerSettings struct {
-	Mode                string             `json:"mode"`  // auto, on, off or observe
-	Scope               string             `json:"scope"` // tool or provider
+	Mode                string             `json:"mode"`
+	Scope               string             `json:"scope"`
 	FailureThreshold    int                `json:"failure_threshold"`
 	FailureRate         float64            `json:"failure_rate"`
 	KindRates           map[string]float64 `json:"kind_rates"` // keyed by FailureKinds
@@ -38,6 +38,12 @@ type BreakerSettings struct {
 	ProbeSuccesses      int                `json:"probe_successes"`
 	ProbeTimeoutSeconds int                `json:"probe_timeout_seconds"`
 }
+
+// BreakerModes lists the values of BreakerSettings.Mode.
+func BreakerModes() []string { return []string{"auto", "on", "off", "observe"} }
+
+// BreakerScopes lists the values of BreakerSettings.Scope.
+func BreakerScopes() []string { return []string{"tool", "provider"} }
 
 // FailureKinds lists the kinds of failure that a breaker counts apart.
 func FailureKinds() []string {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -26,29 +25,31 @@ const (
 func checkToolName(name string) error {
 	switch {
 	case name == "" || len(name) > problem.MaxNameBytes:
-		return toolFault("name", "must be 1 to %d bytes long, not %d", problem.MaxNameBytes, len(name))
+		return fieldFault("name", "must be 1 to %d bytes long, not %d", problem.MaxNameBytes, len(name))
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return toolFault("name", "must be UTF-8 text without control characters")
+		return fieldFault("name", "must be UTF-8 text without control characters")
+	case name != strings.TrimSpace(name):
+		return fieldFault("name", "must not start or end with a space")
 	}
 	return nil
 }
 
-// checkTool returns the tool in its canonical form, or a *FieldError. Whether
-// its fallbacks are registered is checked against the whole registry.
+// checkTool returns the tool in its canonical form, or an error that names the field.
+// Whether its fallbacks are registered is checked against the whole registry.
 func checkTool(t Tool) (Tool, error) {
 	t = canonicalTool(t)
 	var staticErr error
 	t.StaticResponse, staticErr = canonicalStaticResponse(t.StaticResponse)
 	return t, cmp.Or(
 		checkToolName(t.Name),
-		toolText("description", t.Description, maxToolDescription),
-		toolText("provider", t.ProviderName(), problem.MaxNameBytes),
+		checkStorable("description", t.Description, maxToolDescription),
+		checkStorable("provider", t.ProviderName(), problem.MaxNameBytes),
 		checkFallbackList(t),
 		staticErr,
-		toolChoice("side_effects", t.SideEffects, AllSideEffects()...),
-		toolChoice("on_sensitive", t.OnSensitive, AllOnSensitive()...),
+		checkChoice("side_effects", t.SideEffects, AllSideEffects()...),
+		checkChoice("on_sensitive", t.OnSensitive, AllOnSensitive()...),
 		checkRetryCap(t.MaxRetries),
-		toolRange("max_delay_seconds", t.MaxDelaySeconds, 0, 7*secondsInDay),
+		checkRange("max_delay_seconds", t.MaxDelaySeconds, 0, 7*secondsInDay),
 		checkBreaker(t),
 	)
 }
@@ -61,7 +62,9 @@ func canonicalTool(t Tool) Tool {
 	t.Breaker.Mode = strings.ToLower(strings.TrimSpace(t.Breaker.Mode))
 	t.Breaker.Scope = strings.ToLower(strings.TrimSpace(t.Breaker.Scope))
 	rates := map[string]float64{}
-	maps.Copy(rates, t.Breaker.KindRates)
+	for kind, rate := range t.Breaker.KindRates {
+		rates[strings.ToLower(strings.TrimSpace(kind))] = rate
+	}
 	t.Breaker.KindRates = rates
 	return t
 }
@@ -84,7 +87,7 @@ func canonicalStaticResponse(raw json.RawMessage) (json.RawMessage, error) {
 	decoder.UseNumber()
 	var value any
 	if !json.Valid(raw) || decoder.Decode(&value) != nil {
-		return nil, toolFault(field, "must be one JSON value; put text in double quotes")
+		return nil, fieldFault(field, "must be one JSON value; put text in double quotes")
 	}
 	if value == nil {
 		return nil, nil
@@ -94,7 +97,7 @@ func canonicalStaticResponse(raw json.RawMessage) (json.RawMessage, error) {
 	}
 	canonical := storedForm(value)
 	if len(canonical) > maxStaticResponse {
-		return nil, toolFault(field, "is %d bytes; the limit is %d", len(canonical), maxStaticResponse)
+		return nil, fieldFault(field, "is %d bytes; the limit is %d", len(canonical), maxStaticResponse)
 	}
 	return canonical, nil
 }
@@ -103,7 +106,7 @@ func checkStaticValue(value any, depthLeft int) error {
 	var children []any
 	switch v := value.(type) {
 	case string:
-		return toolText("static_response", v, maxStaticResponse)
+		return checkStorable("static_response", v, maxStaticResponse)
 	case []any:
 		children = v
 	case map[string]any:
@@ -114,7 +117,7 @@ func checkStaticValue(value any, depthLeft int) error {
 		return nil
 	}
 	if depthLeft == 0 {
-		return toolFault("static_response", "is nested more than %d deep", maxStaticResponseDepth)
+		return fieldFault("static_response", "is nested more than %d deep", maxStaticResponseDepth)
 	}
 	for _, child := range children {
 		if err := checkStaticValue(child, depthLeft-1); err != nil {
@@ -126,16 +129,16 @@ func checkStaticValue(value any, depthLeft int) error {
 
 func checkFallbackList(t Tool) error {
 	if len(t.Fallbacks) > maxToolFallbacks {
-		return toolFault("fallbacks", "lists %d tools; the limit is %d", len(t.Fallbacks), maxToolFallbacks)
+		return fieldFault("fallbacks", "lists %d tools; the limit is %d", len(t.Fallbacks), maxToolFallbacks)
 	}
 	for i, name := range t.Fallbacks {
 		switch {
 		case name == t.Name:
-			return toolFault("fallbacks", "a tool cannot be its own fallback; remove %q", name)
+			return fieldFault("fallbacks", "a tool cannot be its own fallback; remove %q", name)
 		case checkToolName(name) != nil:
-			return toolFault("fallbacks", "item %d is not a tool's name", i+1)
+			return fieldFault("fallbacks", "item %d is not a tool's name", i+1)
 		case slices.Contains(t.Fallbacks[:i], name):
-			return toolFault("fallbacks", "lists %q twice", name)
+			return fieldFault("fallbacks", "lists %q twice", name)
 		}
 	}
 	return nil
@@ -143,7 +146,7 @@ func checkFallbackList(t Tool) error {
 
 func checkRetryCap(retries int) error {
 	if retries < 0 || retries > MaxRetries {
-		return toolFault("max_retries", "must be 0 to %d, not %d: a tool may lower the retry cap, never raise it",
+		return fieldFault("max_retries", "must be 0 to %d, not %d: a tool may lower the retry cap, never raise it",
 			MaxRetries, retries)
 	}
 	return nil
@@ -152,71 +155,39 @@ func checkRetryCap(retries int) error {
 func checkBreaker(t Tool) error {
 	b := t.Breaker
 	if b.Scope == "provider" && t.Provider == nil {
-		return toolFault("breaker.scope", `is "provider", but the tool has none; set provider`)
+		return fieldFault("breaker.scope", `is "provider", but the tool has none; set provider`)
 	}
 	if b.SlowCallMS != nil {
-		if err := toolRange("breaker.slow_call_ms", *b.SlowCallMS, 1, secondsInDay*1000); err != nil {
+		if err := checkRange("breaker.slow_call_ms", *b.SlowCallMS, 1, secondsInDay*1000); err != nil {
 			return err
 		}
 	}
 	for _, kind := range slices.Sorted(maps.Keys(b.KindRates)) {
 		if err := cmp.Or(
-			toolChoice("breaker.kind_rates", &kind, FailureKinds()...),
-			toolRate("breaker.kind_rates."+kind, b.KindRates[kind]),
+			checkChoice("breaker.kind_rates", &kind, FailureKinds()...),
+			checkRate("breaker.kind_rates."+kind, b.KindRates[kind]),
 		); err != nil {
 			return err
 		}
 	}
 	return cmp.Or(
-		toolChoice("breaker.mode", &b.Mode, "auto", "on", "off", "observe"),
-		toolChoice("breaker.scope", &b.Scope, "tool", "provider"),
-		toolRange("breaker.failure_threshold", b.FailureThreshold, 1, 1_000_000),
-		toolRate("breaker.failure_rate", b.FailureRate),
-		toolRange("breaker.min_calls", b.MinCalls, 1, 1_000_000),
-		toolRange("breaker.window_seconds", b.WindowSeconds, 1, secondsInDay),
-		toolRange("breaker.cooldown_seconds", b.CooldownSeconds, 1, secondsInDay),
-		toolRange("breaker.max_cooldown_seconds", b.MaxCooldownSeconds, b.CooldownSeconds, secondsInDay),
-		toolRange("breaker.max_probes", b.MaxProbes, 1, 100),
-		toolRange("breaker.probe_successes", b.ProbeSuccesses, 1, 100),
-		toolRange("breaker.probe_timeout_seconds", b.ProbeTimeoutSeconds, 1, 3600),
+		checkChoice("breaker.mode", &b.Mode, BreakerModes()...),
+		checkChoice("breaker.scope", &b.Scope, BreakerScopes()...),
+		checkRange("breaker.failure_threshold", b.FailureThreshold, 1, 1_000_000),
+		checkRate("breaker.failure_rate", b.FailureRate),
+		checkRange("breaker.min_calls", b.MinCalls, 1, 1_000_000),
+		checkRange("breaker.window_seconds", b.WindowSeconds, 1, secondsInDay),
+		checkRange("breaker.cooldown_seconds", b.CooldownSeconds, 1, secondsInDay),
+		checkRange("breaker.max_cooldown_seconds", b.MaxCooldownSeconds, b.CooldownSeconds, secondsInDay),
+		checkRange("breaker.max_probes", b.MaxProbes, 1, 100),
+		checkRange("breaker.probe_successes", b.ProbeSuccesses, 1, 100),
+		checkRange("breaker.probe_timeout_seconds", b.ProbeTimeoutSeconds, 1, 3600),
 	)
 }
 
-func toolText(field, text string, limit int) error {
-	switch {
-	case len(text) > limit:
-		return toolFault(field, "is %d bytes; the limit is %d", len(text), limit)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return toolFault(field, "must be UTF-8 text without NUL")
-	}
-	return nil
-}
-
-func toolChoice[T ~string](field string, value *T, choices ...T) error {
-	if value == nil || slices.Contains(choices, *value) {
-		return nil
-	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	return toolFault(field, "%.60q is not one of %s", *value, strings.Join(names, ", "))
-}
-
-func toolRange(field string, value, least, most int) error {
-	if value < least || value > most {
-		return toolFault(field, "must be %d to %d, not %d", least, most, value)
-	}
-	return nil
-}
-
-func toolRate(field string, rate float64) error {
+func checkRate(field string, rate float64) error {
 	if rate > 0 && rate <= 1 {
 		return nil
 	}
-	return toolFault(field, "must be above 0 and at most 1 (half is 0.5), not %v", rate)
-}
-
-func toolFault(field, format string, args ...any) error {
-	return &FieldError{Field: field, Message: fmt.Sprintf(format, args...)}
+	return fieldFault(field, "must be above 0 and at most 1 (half is 0.5), not %v", rate)
 }

@@ -19,6 +19,7 @@ func TestAnInvalidToolIsRefusedByField(t *testing.T) {
 		"name: must be 1 to 200 bytes long, not 0":   func(t *tool) { t.Name = "" },
 		"name: must be 1 to 200 bytes long, not 202": func(t *tool) { t.Name = strings.Repeat("é", 101) },
 		"without control characters":                 func(t *tool) { t.Name = "a\nb" },
+		"name: must not start or end with a space":   func(t *tool) { t.Name = "search " },
 		"name: must be UTF-8":                        func(t *tool) { t.Name = "a\xff" },
 		"description: must be UTF-8":                 func(t *tool) { t.Description = "a\x00" },
 		`fallbacks: "queue" is not a registered`:     func(t *tool) { t.Fallbacks = []string{"cache", "queue"} },

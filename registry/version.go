@@ -4,8 +4,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 )
 
 // Source says how a version came about.
@@ -50,13 +48,4 @@ func (v Version) listedIn(header string) bool {
 		}
 	}
 	return false
-}
-
-const selectVersions = `SELECT version, created_at, author, note, source, added, changed, removed FROM registry_versions`
-
-func scanVersion(row pgx.Row) (Version, error) {
-	var v Version
-	err := row.Scan(&v.Number, &v.CreatedAt, &v.Author, &v.Note, &v.Source, &v.Added, &v.Changed, &v.Removed)
-	v.CreatedAt = v.CreatedAt.UTC()
-	return v, err
 }

@@ -33,8 +33,8 @@ func toolFields(exists bool) []fieldGroup {
 			{Name: "static_response", Label: "Static response", Kind: "area", Wide: true, Code: true, Hint: "JSON for callers who fall back to this tool."},
 		}},
 		{"Circuit breaker", []field{
-			{Name: "breaker.mode", Label: "Mode", Kind: "select", Options: []string{"auto", "on", "off", "observe"}},
-			{Name: "breaker.scope", Label: "Scope", Kind: "select", Options: []string{"tool", "provider"}},
+			{Name: "breaker.mode", Label: "Mode", Kind: "select", Options: registry.BreakerModes()},
+			{Name: "breaker.scope", Label: "Scope", Kind: "select", Options: registry.BreakerScopes()},
 			{Name: "breaker.failure_threshold", Label: "Failures in a row"},
 			{Name: "breaker.failure_rate", Label: "Failure rate, 0 to 1"},
 			{Name: "breaker.min_calls", Label: "Calls before rates count"},

@@ -131,6 +131,8 @@ func TestFaultsGiveTheLineAndField(t *testing.T) {
 		"a,b,c\n1,2,3\n":                        `CSV with a header row`,
 		" \n":                                   `the file is empty`,
 		"# nothing\n":                           `nothing but comments`,
+		"\xd0\xcf\x11\xe0\xa1\xb1":              `save the sheet as CSV`,
+		"ÐÏ\x11à¡±":                             `save the sheet as CSV`, // as the command line passes it on
 		"PK\x03\x04\x14\x00":                    `save the sheet as CSV`,
 	} {
 		_, err := exchange.Decode([]byte(file), "")

@@ -64,10 +64,11 @@ func Encode(doc registry.Document, format Format) ([]byte, error) {
 // Decode reads a file. An empty format is told from the content. Whether the
 // items are valid is for registry.Import to say.
 func Decode(file []byte, format Format) (registry.Document, error) {
-	if bytes.HasPrefix(file, []byte("PK\x03\x04")) || bytes.HasPrefix(file, []byte("\xd0\xcf\x11\xe0")) {
+	text := unfenced(textfile.Decode(file))
+	// The second is how an .xls file starts, read as Windows-1252.
+	if bytes.HasPrefix(text, []byte("PK\x03\x04")) || bytes.HasPrefix(text, []byte("ÐÏ\x11à")) {
 		return registry.Document{}, problem.Invalid("the file is a workbook or an archive; save the sheet as CSV")
 	}
-	text := unfenced(textfile.Decode(file))
 	if len(bytes.TrimSpace(text)) == 0 {
 		return registry.Document{}, problem.Invalid("the file is empty; send YAML, JSON or CSV, as an export writes it")
 	}
