@@ -3,9 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"io"
-
-	"github.com/recourse-svc/recourse/internal/textfile"
 )
 
 const maxTraceFileBytes = 1 << 30
@@ -14,15 +11,6 @@ const maxTraceFileBytes = 1 << 30
 type traceText struct {
 	line int
 	json []byte
-}
-
-func readTraceFile(stdin io.Reader, file string) (name string, data []byte, err error) {
-	if file == "-" {
-		data, err = textfile.Read(stdin, "stdin", maxTraceFileBytes)
-		return "stdin", data, err
-	}
-	data, err = textfile.ReadFile(file, maxTraceFileBytes)
-	return file, data, err
 }
 
 // splitTraces cuts a file into its JSON values, and a top-level array into its

@@ -56,11 +56,3 @@ func decisionCells(d *audit.Decision) []any {
 	}
 	return []any{d.Model, valueOf(d.Category), d.Actual, d.Appropriate, d.Score, finding, confidence}
 }
-
-// counted returns "1 trace" or "2 traces".
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

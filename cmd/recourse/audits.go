@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"time"
 
@@ -14,10 +13,7 @@ import (
 	"github.com/recourse-svc/recourse/audit"
 )
 
-// statusUnaudited tells CI that the input or the command was at fault, not the router.
-const statusUnaudited = 2
-
-type auditCommand struct {
+type auditRun struct {
 	server     *remote
 	remote     bool
 	operations []string
@@ -30,8 +26,8 @@ type auditCommand struct {
 	refused int
 }
 
-func auditCommands() []*cobra.Command {
-	var a auditCommand
+func auditCommand() *cobra.Command {
+	var a auditRun
 	cmd := &cobra.Command{
 		Use:   "audit FILE...",
 		Short: "Grade the retry, fallback and escalate decisions in traces",
@@ -45,16 +41,9 @@ could not be audited.`,
 		Example: `  recourse audit traces.jsonl
   recourse audit --max-rate 0.05 --fail-on misclassified traces/*.json
   recourse audit --operation op-42`,
-		RunE: func(cmd *cobra.Command, files []string) error {
-			if err := a.run(cmd, files); err != nil {
-				return &exitError{statusUnaudited, err}
-			}
-			return a.gate.verdict()
-		},
+		Args: cobra.ArbitraryArgs,
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return &exitError{statusUnaudited, cmd.Root().FlagErrorFunc()(cmd, err)}
-	})
+	makeGate(cmd, a.run, a.gate.verdict)
 	a.server, a.asJSON = bindRemote(cmd), bindJSON(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&a.remote, "remote", false, "audit on the running server, with its registry and model, and keep the reports (implied by --url and --data-dir)")
@@ -64,11 +53,11 @@ could not be audited.`,
 	flags.Float64Var(&a.gate.maxRate, "max-rate", 0, "the `share` of misclassified decisions to tolerate, from 0 to 1")
 	flags.StringSliceVar(&a.gate.failOn, "fail-on", []string{gateMisclassified, string(audit.FlagPolicyViolation)},
 		"what fails the run: misclassified, review, any of a report's flags, or none")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
-func (a *auditCommand) run(cmd *cobra.Command, files []string) error {
-	if err := a.prepare(cmd, files); err != nil {
+func (a *auditRun) run(cmd *cobra.Command, files []string) error {
+	if err := a.prepare(files); err != nil {
 		return err
 	}
 	for _, id := range a.operations {
@@ -92,7 +81,7 @@ func (a *auditCommand) run(cmd *cobra.Command, files []string) error {
 }
 
 // prepare checks the arguments and picks where traces are audited.
-func (a *auditCommand) prepare(cmd *cobra.Command, files []string) error {
+func (a *auditRun) prepare(files []string) error {
 	switch {
 	case len(files)+len(a.operations) == 0:
 		return errors.New("name a file of traces, - for standard input, or an --operation")
@@ -102,7 +91,7 @@ func (a *auditCommand) prepare(cmd *cobra.Command, files []string) error {
 	if err := a.gate.check(); err != nil {
 		return err
 	}
-	if a.remote || len(a.operations) > 0 || cmd.Flags().Changed("url") || cmd.Flags().Changed("data-dir") {
+	if a.remote || len(a.operations) > 0 || a.server.chosen() {
 		a.audit = a.auditOnServer
 		_, _, err := a.server.locate()
 		return err
@@ -114,20 +103,14 @@ func (a *auditCommand) prepare(cmd *cobra.Command, files []string) error {
 	return err
 }
 
-func (a *auditCommand) auditOnServer(ctx context.Context, request []byte) (*audit.Report, error) {
-	answer, err := a.server.send(ctx, http.MethodPost, "/v1/audits", nil, request)
-	if err != nil {
-		return nil, err
-	}
+func (a *auditRun) auditOnServer(ctx context.Context, request []byte) (*audit.Report, error) {
 	var report audit.Report
-	if err := json.Unmarshal(answer, &report); err != nil {
-		return nil, fmt.Errorf("the server's answer cannot be read: %w", err)
-	}
-	return &report, nil
+	return &report, a.server.exchange(ctx, http.MethodPost, "/v1/audits", nil, request, &report)
 }
 
-func (a *auditCommand) auditFile(cmd *cobra.Command, file string) error {
-	name, data, err := readTraceFile(cmd.InOrStdin(), file)
+func (a *auditRun) auditFile(cmd *cobra.Command, file string) error {
+	name := inputName(file)
+	data, err := readInput(cmd, file, maxTraceFileBytes)
 	if err != nil {
 		a.refuse(cmd, err)
 		return nil
@@ -148,12 +131,12 @@ func (a *auditCommand) auditFile(cmd *cobra.Command, file string) error {
 }
 
 // auditOne returns an error only if there is no point in going on.
-func (a *auditCommand) auditOne(cmd *cobra.Command, origin string, request []byte) error {
+func (a *auditRun) auditOne(cmd *cobra.Command, origin string, request []byte) error {
 	report, err := a.audit(cmd.Context(), request)
 	if stopped := cmd.Context().Err(); stopped != nil {
 		return stopped
 	}
-	if _, unreachable := errors.AsType[net.Error](err); unreachable {
+	if _, unusable := errors.AsType[unusableError](err); unusable {
 		return err
 	}
 	if err != nil {
@@ -167,7 +150,7 @@ func (a *auditCommand) auditOne(cmd *cobra.Command, origin string, request []byt
 	return printAudit(cmd.OutOrStdout(), origin, report, a.all)
 }
 
-func (a *auditCommand) refuse(cmd *cobra.Command, reason error) {
+func (a *auditRun) refuse(cmd *cobra.Command, reason error) {
 	a.refused++
 	fmt.Fprintln(cmd.ErrOrStderr(), printable(reason.Error()))
 }

@@ -10,20 +10,12 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/service"
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/config"
 	"github.com/recourse-svc/recourse/registry"
 )
-
-// bindServerSettings takes serve's flags, so that its command line can be reused, but lists only those that matter here.
-func bindServerSettings(cmd *cobra.Command, listed ...string) *config.Settings {
-	settings := config.Bind(cmd.Flags())
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { f.Hidden = !slices.Contains(listed, f.Name) })
-	return settings
-}
 
 // loadDestinations reads the config file as serve does, and prints its warnings.
 func loadDestinations(cmd *cobra.Command, settings *config.Settings) (escalation.Config, error) {

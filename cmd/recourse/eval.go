@@ -7,23 +7,25 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"golang.org/x/time/rate"
 
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/eval"
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/service"
 	"github.com/recourse-svc/recourse/internal/config"
 	"github.com/recourse-svc/recourse/internal/keys"
-	"github.com/recourse-svc/recourse/internal/textfile"
 	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/registry"
 )
 
 const maxCasesBytes = 256 << 20
+
+// pipelineFlags are those of serve's flags that shape a verdict.
+var pipelineFlags = []string{"config", "on-sensitive", "model", "model-base-url", "model-timeout", "model-mode", "model-on-invalid"}
 
 // previewer runs the case with this index through the pipeline, recording nothing.
 type previewer func(ctx context.Context, index int, c eval.Case) (interpret.Record, error)
@@ -41,60 +43,50 @@ is under its --min-… flag, and 2 if the file could not be scored.`,
 		Args:    cobra.ExactArgs(1),
 	}
 	server, asJSON := bindRemote(cmd), bindJSON(cmd)
-	live := cmd.Flags().Bool("live", false, "use the running server's registry and model")
-	settings := bindPipelineSettings(cmd)
+	live := cmd.Flags().Bool("live", false, "use the running server's registry and model (implied by --url and --data-dir)")
+	settings := bindServerSettings(cmd, pipelineFlags...)
 	var score eval.Score
 	measures := scoredMeasures(&score)
 	for _, m := range measures {
 		cmd.Flags().Float64Var(&m.least, "min-"+m.name, 0, "fail under this percentage of "+m.label)
 	}
-	run := func(cmd *cobra.Command, path string) (err error) {
-		preview := livePreviewer(server)
-		if !*live && server.url == "" {
-			if preview, err = localPreviewer(cmd, settings); err != nil {
-				return err
+	makeGate(cmd, func(cmd *cobra.Command, args []string) (err error) {
+		for _, m := range measures {
+			if m.least != 0 && !(m.least > 1 && m.least <= 100) {
+				return fmt.Errorf("--min-%s is %g; give a percentage, such as 95", m.name, m.least)
 			}
 		}
-		if err := scoreFile(cmd, path, preview, &score); err != nil {
+		var preview previewer
+		if *live || server.chosen() {
+			preview, err = livePreviewer(cmd, server)
+		} else {
+			preview, err = localPreviewer(cmd, settings)
+		}
+		if err != nil {
+			return err
+		}
+		if err := scoreFile(cmd, args[0], preview, &score); err != nil {
 			return err
 		}
 		if *asJSON {
 			return printJSON(cmd.OutOrStdout(), score)
 		}
 		return printScore(cmd.OutOrStdout(), &score)
-	}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		for _, m := range measures {
-			if m.least < 0 || m.least > 100 || (m.least > 0 && m.least <= 1) {
-				return &exitError{2, fmt.Errorf("--min-%s is %g; give a percentage, such as 95", m.name, m.least)}
-			}
-		}
-		if err := run(cmd, args[0]); err != nil {
-			return &exitError{2, err}
-		}
-		return shortfalls(measures)
-	}
+	}, func() error { return shortfalls(measures) })
 	return cmd
 }
 
-// bindPipelineSettings gives cmd those of the server's flags that shape a verdict.
-func bindPipelineSettings(cmd *cobra.Command) *config.Settings {
-	all := pflag.NewFlagSet("serve", pflag.ContinueOnError)
-	settings := config.Bind(all)
-	for _, name := range []string{"config", "on-sensitive", "model", "model-base-url", "model-timeout", "model-mode", "model-on-invalid"} {
-		cmd.Flags().AddFlag(all.Lookup(name))
+func livePreviewer(cmd *cobra.Command, server *remote) (previewer, error) {
+	if i := slices.IndexFunc(pipelineFlags, cmd.Flags().Changed); i >= 0 {
+		return nil, fmt.Errorf("--%s has no effect on a running server, which uses its own settings; leave out one of the two", pipelineFlags[i])
 	}
-	return settings
-}
-
-func livePreviewer(server *remote) previewer {
 	return func(ctx context.Context, _ int, c eval.Case) (record interpret.Record, err error) {
 		body, err := c.Report("")
 		if err == nil {
 			err = server.call(ctx, http.MethodPost, "/v1/interpret/preview", json.RawMessage(body), &record)
 		}
 		return record, err
-	}
+	}, nil
 }
 
 func localPreviewer(cmd *cobra.Command, settings *config.Settings) (previewer, error) {
@@ -120,20 +112,20 @@ func localPreviewer(cmd *cobra.Command, settings *config.Settings) (previewer, e
 }
 
 func scoreFile(cmd *cobra.Command, path string, preview previewer, score *eval.Score) error {
-	text, err := textfile.ReadFile(path, maxCasesBytes)
+	text, err := readInput(cmd, path, maxCasesBytes)
 	if err != nil {
 		return err
 	}
 	cases, err := eval.ReadCases(text)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", inputName(path), err)
 	}
 	progress := rate.Sometimes{Interval: 2 * time.Second}
 	for i, c := range cases {
 		progress.Do(func() { fmt.Fprintf(cmd.ErrOrStderr(), "Scoring case %d of %d\n", i+1, len(cases)) })
 		record, err := preview(cmd.Context(), i, c)
 		if err = errors.Join(err, cmd.Context().Err()); err != nil {
-			return fmt.Errorf("%s: %s: %w", path, c.ID, err)
+			return fmt.Errorf("%s: %s: %w", inputName(path), c.ID, err)
 		}
 		score.Add(c, record)
 	}

@@ -12,11 +12,11 @@ import (
 	"github.com/recourse-svc/recourse/escalation"
 )
 
-func incidentCommands() []*cobra.Command {
-	cmd := &cobra.Command{Use: "incidents", Short: "List, read, acknowledge and resolve incidents"}
+func incidentsCommand() *cobra.Command {
+	cmd := groupCommand("incidents", "List, read, acknowledge and resolve incidents")
 	desk := incidentDesk{server: bindRemote(cmd), asJSON: bindJSON(cmd)}
 	cmd.AddCommand(desk.list(), desk.show(), desk.acknowledge(), desk.resolve(), desk.note(), desk.clear(), desk.resend())
-	return []*cobra.Command{cmd, silencesCommand(), checkConfigCommand(), testDestinationCommand()}
+	return cmd
 }
 
 // incidentDesk makes the subcommands of `recourse incidents`.
@@ -109,7 +109,10 @@ func (d incidentDesk) post(cmd *cobra.Command, path string, body any, done strin
 func (d incidentDesk) postEach(cmd *cobra.Command, ids []string, action string, body any) error {
 	var failures []error
 	for _, id := range ids {
-		if err := d.post(cmd, incidentPath(id)+action, body, ""); err != nil {
+		err := d.post(cmd, incidentPath(id)+action, body, "")
+		if _, unusable := errors.AsType[unusableError](err); unusable {
+			return errors.Join(append(failures, err)...)
+		} else if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", id, err))
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/recourse-svc/recourse/internal/textfile"
 	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/registry"
 )
@@ -55,7 +54,7 @@ func interpretCommand() *cobra.Command {
 	dryRun := flags.Bool("dry-run", false, "record nothing and page nobody; also show the sanitized error")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if report.Error, err = readError(cmd.InOrStdin(), args); err != nil {
+		if report.Error, err = readError(cmd, args); err != nil {
 			return err
 		}
 		path := "/v1/interpret"
@@ -79,14 +78,14 @@ func interpretCommand() *cobra.Command {
 }
 
 // readError returns the error as JSON if it is an object or array, else as a string.
-func readError(stdin io.Reader, args []string) (any, error) {
+func readError(cmd *cobra.Command, args []string) (any, error) {
 	text := []byte(strings.Join(args, " "))
 	if len(args) == 0 || string(text) == "-" {
-		if file, ok := stdin.(*os.File); ok && len(args) == 0 && term.IsTerminal(int(file.Fd())) {
+		if file, ok := cmd.InOrStdin().(*os.File); ok && len(args) == 0 && term.IsTerminal(int(file.Fd())) {
 			return nil, errors.New(`give the error as an argument or on standard input, such as: recourse interpret "503 Service Unavailable"`)
 		}
 		var err error
-		if text, err = textfile.Read(stdin, "standard input", maxErrorBytes); err != nil {
+		if text, err = readInput(cmd, "-", maxErrorBytes); err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func keysCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "keys", Short: "Manage API keys, and finish a change of the secret key"}
+	cmd := groupCommand("keys", "Manage API keys, and finish a change of the secret key")
 	server, asJSON := bindRemote(cmd), bindJSON(cmd)
 	cmd.AddCommand(createKeyCommand(server, asJSON), listKeysCommand(server, asJSON), revokeKeyCommand(server, asJSON), resealCommand(server, asJSON))
 	return cmd

@@ -18,17 +18,11 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	if err := rootCommand().ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "recourse:", printable(err.Error()))
-		if exit, ok := errors.AsType[*exitError](err); ok {
-			os.Exit(exit.status)
+		if _, unjudged := errors.AsType[unjudgedError](err); unjudged {
+			os.Exit(2)
 		}
 		os.Exit(1)
 	}
-}
-
-// exitError ends the program with a status other than 1.
-type exitError struct {
-	status int
-	error
 }
 
 func rootCommand() *cobra.Command {
@@ -42,9 +36,22 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(serveCommand(), interpretCommand(), evalCommand(), keysCommand(), versionCommand())
-	root.AddCommand(registryCommands()...)
-	root.AddCommand(incidentCommands()...)
-	root.AddCommand(auditCommands()...)
+	root.AddCommand(serveCommand(), interpretCommand(), evalCommand(), auditCommand(), registryCommand(), incidentsCommand(),
+		silencesCommand(), keysCommand(), checkConfigCommand(), testDestinationCommand(), versionCommand())
 	return root
+}
+
+// groupCommand holds subcommands. Left to itself, cobra would answer a misspelt one with help and status 0.
+func groupCommand(name, short string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: short,
+		// The misspelling is the fault to report, not the flags that were meant for the subcommand.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unknown command %q; see `%s --help`", args[0], cmd.CommandPath())
+			}
+			return cmd.Help()
+		},
+	}
 }

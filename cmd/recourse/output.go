@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"time"
 	"unicode"
 
 	"github.com/spf13/cobra"
@@ -63,3 +64,22 @@ func valueOf[T any](p *T) (value T) {
 	}
 	return value
 }
+
+// counted returns "1 trace" or "2 traces".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// abridged returns text on one line of at most limit characters.
+func abridged(text string, limit int) string {
+	runes := []rune(printable(strings.Join(strings.Fields(text), " ")))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
+
+func timestamp(t time.Time) string { return t.UTC().Format(time.DateTime) + "Z" }

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,12 +19,12 @@ type registryCLI struct {
 	asJSON *bool
 }
 
-func registryCommands() []*cobra.Command {
-	cmd := &cobra.Command{Use: "registry", Short: "Export, import, compare and roll back the registry"}
+func registryCommand() *cobra.Command {
+	cmd := groupCommand("registry", "Export, import, compare and roll back the registry")
 	r := registryCLI{bindRemote(cmd), bindJSON(cmd)}
 	cmd.AddCommand(r.exportCommand(), r.importCommand(), r.diffCommand(), r.versionsCommand(), r.rollbackCommand(),
 		r.unknownCommand(), r.suggestCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (r registryCLI) versionsCommand() *cobra.Command {
@@ -41,9 +39,9 @@ func (r registryCLI) versionsCommand() *cobra.Command {
 			return printJSON(cmd.OutOrStdout(), versions)
 		}
 		t := newTable(cmd.OutOrStdout())
-		t.row("VERSION", "CREATED (UTC)", "AUTHOR", "CHANGES", "NOTE")
+		t.row("VERSION", "CREATED", "AUTHOR", "CHANGES", "NOTE")
 		for _, v := range versions {
-			t.row(v.Number, v.CreatedAt.Format(time.DateTime), v.Author, fmt.Sprintf("+%d ~%d -%d", v.Added, v.Changed, v.Removed), v.Note)
+			t.row(v.Number, timestamp(v.CreatedAt), v.Author, fmt.Sprintf("+%d ~%d -%d", v.Added, v.Changed, v.Removed), v.Note)
 		}
 		return t.flush()
 	}
@@ -113,13 +111,9 @@ func (r registryCLI) bindWrite(cmd *cobra.Command) func(path string, query url.V
 		if flags.Changed("if-version") {
 			header.Set("If-Match", registry.ETag(*ifVersion))
 		}
-		answer, err := r.server.send(cmd.Context(), http.MethodPost, path+"?"+query.Encode(), header, body)
-		if err != nil {
-			return err
-		}
 		var outcome curate.Outcome
-		if err := json.Unmarshal(answer, &outcome); err != nil {
-			return fmt.Errorf("the server's answer cannot be read: %w", err)
+		if err := r.server.exchange(cmd.Context(), http.MethodPost, path+"?"+query.Encode(), header, body, &outcome); err != nil {
+			return err
 		}
 		if *r.asJSON {
 			return printJSON(cmd.OutOrStdout(), outcome)

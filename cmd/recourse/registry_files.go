@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/recourse-svc/recourse/internal/textfile"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/registry/exchange"
 )
@@ -63,7 +61,7 @@ func (r registryCLI) importCommand() *cobra.Command {
 	replace := cmd.Flags().Bool("replace", false, "also delete what the file lacks, in the sections that it has")
 	write := r.bindWrite(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		file, err := readRegistryFile(cmd.InOrStdin(), args[0])
+		file, err := readInput(cmd, args[0], registry.MaxDocumentBytes)
 		if err != nil {
 			return err
 		}
@@ -72,16 +70,9 @@ func (r registryCLI) importCommand() *cobra.Command {
 			mode = registry.Replace
 		}
 		if err := write("/v1/registry/import", url.Values{"format": {*format}, "mode": {string(mode)}}, file); err != nil {
-			return fmt.Errorf("import %s:\n%w", args[0], err)
+			return fmt.Errorf("import %s:\n%w", inputName(args[0]), err)
 		}
 		return nil
 	}
 	return cmd
-}
-
-func readRegistryFile(stdin io.Reader, path string) ([]byte, error) {
-	if path == "-" {
-		return textfile.Read(stdin, "standard input", registry.MaxDocumentBytes)
-	}
-	return textfile.ReadFile(path, registry.MaxDocumentBytes)
 }

@@ -67,12 +67,3 @@ func printReplay(w io.Writer, r curate.Replay) {
 		}
 	}
 }
-
-// abridged returns text on one line of at most limit characters.
-func abridged(text string, limit int) string {
-	runes := []rune(printable(strings.Join(strings.Fields(text), " ")))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return string(runes)
-}

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -29,9 +28,9 @@ func (r registryCLI) unknownCommand() *cobra.Command {
 			return nil
 		}
 		t := newTable(cmd.OutOrStdout())
-		t.row("FINGERPRINT", "COUNT", "LAST SEEN (UTC)", "TOOLS", "ERROR")
+		t.row("FINGERPRINT", "COUNT", "LAST SEEN", "TOOLS", "ERROR")
 		for _, u := range groups {
-			t.row(u.Fingerprint, u.Count, u.LastSeen.Format(time.DateTime), abridged(strings.Join(u.Tools, ", "), 40), abridged(u.Sample.SanitizedError, 80))
+			t.row(u.Fingerprint, u.Count, timestamp(u.LastSeen), abridged(strings.Join(u.Tools, ", "), 40), abridged(u.Sample.SanitizedError, 80))
 		}
 		return t.flush()
 	}

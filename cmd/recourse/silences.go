@@ -13,7 +13,7 @@ import (
 )
 
 func silencesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "silences", Short: "Hold back tickets for a while; incidents are still recorded"}
+	cmd := groupCommand("silences", "Hold back tickets for a while; incidents are still recorded")
 	server, asJSON := bindRemote(cmd), bindJSON(cmd)
 	cmd.AddCommand(addSilenceCommand(server, asJSON), listSilencesCommand(server, asJSON), endSilenceCommand(server, asJSON))
 	return cmd
@@ -105,7 +105,7 @@ func printSilences(w io.Writer, silences ...escalation.Silence) error {
 		if s.Active {
 			status = "active"
 		}
-		t.row(s.ID, status, incidentTime(s.ExpiresAt), strings.Join(match, " "), s.CreatedBy, s.Comment)
+		t.row(s.ID, status, timestamp(s.ExpiresAt), strings.Join(match, " "), s.CreatedBy, s.Comment)
 	}
 	return t.flush()
 }

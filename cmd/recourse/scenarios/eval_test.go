@@ -20,28 +20,26 @@ func TestEvalScoresAFileAndRecordsNothing(t *testing.T) {
 	if err := os.WriteFile(path, []byte(cases), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	expect := func(out servicetest.Output, status int, texts ...string) {
-		t.Helper()
-		printed := strings.Join(strings.Fields(out.Stdout+out.Stderr), " ")
-		for _, text := range texts {
-			if out.Status != status || !strings.Contains(printed, text) {
-				t.Errorf("want status %d and %q, got %+v", status, text, out)
-			}
-		}
-	}
-	expect(servicetest.Run(t, nil, "", "eval", path, "--min-right", "90"), 1,
+	expectOutput(t, servicetest.Run(t, nil, "", "eval", path, "--min-right", "90"), 1,
 		"ours expected retry, got ESCALATE", "retry 1 0 1 0 0", "right actions 50.0% 1 of 2", "under the 90%", "Scoring case 1 of 2")
-	expect(servicetest.Run(t, nil, "", "eval", path+".missing"), 2, "no such file")
+	expectOutput(t, servicetest.Run(t, nil, "", "eval", path+".missing"), 2, "no such file")
+	expectOutput(t, servicetest.Run(t, nil, cases, "eval", "-"), 0, "1 of 2")
+	for mistake, want := range map[string]string{
+		"": "1 arg", "- --min-rihgt 90": "unknown flag", "- --min-right NaN": "give a percentage", "- --live --model other": "--model has no effect",
+		"- --data-dir " + t.TempDir(): "no API key",
+	} {
+		expectOutput(t, servicetest.Run(t, nil, cases, append([]string{"eval"}, strings.Fields(mistake)...)...), 2, want)
+	}
 
 	fake := modeltest.New(t, modeltest.Saying(modelAdvice("UNKNOWN", registry.Retry, 1, nil)))
-	expect(servicetest.Run(t, nil, "", "eval", path, "--model", "fake", "--model-base-url", fake.URL), 0,
+	expectOutput(t, servicetest.Run(t, nil, "", "eval", path, "--model", "fake", "--model-base-url", fake.URL), 0,
 		"model valid at the first try 50.0% 1 of 2", "down expected retry, got ESCALATE (http.500; rules: model_invalid)")
 
 	s := servicetest.Start(t)
 	s.Put("/v1/registry/entries/ledger.qq", object{
 		"match": object{"protocol": "vendor", "code": "LEDGER_QQ"}, "meaning": "Busy.", "category": "overloaded", "action": "RETRY",
 	}).Expect(http.StatusOK)
-	expect(s.Run("", "eval", path, "--live", "--min-right", "100"), 0, "right actions 100.0%")
+	expectOutput(t, s.Run("", "eval", path, "--live", "--min-right", "100"), 0, "right actions 100.0%")
 	if n := s.DB.Count(`SELECT count(*) FROM interpretations`); n != 0 {
 		t.Errorf("%d cases were recorded", n)
 	}

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/recourse-svc/recourse/escalation"
 )
-
-func incidentTime(t time.Time) string { return t.UTC().Format(time.DateTime) + "Z" }
 
 func printIncidents(w io.Writer, incidents []escalation.Incident, status string) error {
 	if len(incidents) == 0 {
@@ -20,7 +17,7 @@ func printIncidents(w io.Writer, incidents []escalation.Incident, status string)
 	t := newTable(w)
 	t.row("ID", "STATUS", "SEVERITY", "TOOL", "TENANT", "REASON", "COUNT", "LAST SEEN")
 	for _, i := range incidents {
-		t.row(i.ID, i.Status, i.Severity, i.Tool, cmp.Or(i.Tenant, "-"), i.Reason, i.Occurrences, incidentTime(i.LastSeenAt))
+		t.row(i.ID, i.Status, i.Severity, i.Tool, cmp.Or(i.Tenant, "-"), i.Reason, i.Occurrences, timestamp(i.LastSeenAt))
 	}
 	return t.flush()
 }
@@ -32,7 +29,7 @@ func printIncident(w io.Writer, i escalation.Incident) error {
 	t.field("Tool", i.Tool)
 	t.field("Tenant", i.Tenant)
 	t.field("Reason", i.Reason)
-	t.field("Occurrences", fmt.Sprintf("%d, from %s to %s", i.Occurrences, incidentTime(i.OpenedAt), incidentTime(i.LastSeenAt)))
+	t.field("Occurrences", fmt.Sprintf("%d, from %s to %s", i.Occurrences, timestamp(i.OpenedAt), timestamp(i.LastSeenAt)))
 	t.field("No ticket", valueOf(i.NoTicketBecause))
 	t.field("Runbook", i.RunbookURL)
 	t.field("Console", i.URL)
@@ -61,15 +58,15 @@ func printIncidentHistory(w io.Writer, i escalation.Incident) error {
 	}
 	heading(fmt.Sprintf("Operations to review (%d)", i.PendingOperations), len(i.Operations))
 	for _, o := range i.Operations {
-		t.row("", incidentTime(o.ArrivedAt), o.OperationID, o.Tool, o.UserRequest)
+		t.row("", timestamp(o.ArrivedAt), o.OperationID, o.Tool, o.UserRequest)
 	}
 	heading("Timeline", len(i.Timeline))
 	for _, e := range i.Timeline {
-		t.row("", incidentTime(e.At), e.Kind, cmp.Or(valueOf(e.Actor), "-"), e.Detail)
+		t.row("", timestamp(e.At), e.Kind, cmp.Or(valueOf(e.Actor), "-"), e.Detail)
 	}
 	heading("Deliveries", len(i.Deliveries))
 	for _, d := range i.Deliveries {
-		t.row("", incidentTime(d.CreatedAt), d.Destination, d.Event, d.Status, cmp.Or(valueOf(d.LastError), valueOf(d.TicketURL)))
+		t.row("", timestamp(d.CreatedAt), d.Destination, d.Event, d.Status, cmp.Or(valueOf(d.LastError), valueOf(d.TicketURL)))
 	}
 	return t.flush()
 }
