@@ -116,6 +116,11 @@ func TestTransportFallsBack(t *testing.T) {
 	}}
 	equal(t, "body", post(transport, api.URL, strings.NewReader("query")).body, "ok")
 	equal(t, "sent to the fallback", backup.bodies(), "query")
+
+	transport.Fallbacks[other] = func(*http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: http.StatusAccepted}, nil
+	}
+	equal(t, "a reply without a body", post(transport, api.URL, nil).status, http.StatusAccepted)
 }
 
 func TestTransportLetsTheCallerSayWhatFailed(t *testing.T) {

@@ -6,6 +6,7 @@ import inspect
 import io
 import pickle
 import subprocess
+import tempfile
 
 import anyio
 import httpx
@@ -180,6 +181,20 @@ def test_a_used_up_stream_is_not_sent_again(guarded, peer):
     with pytest.raises(recourse.Abandoned, match="stream"):
         guarded(lambda file: httpx.post(api.url, content=file.read()).raise_for_status())(io.BytesIO(b"data"))
     assert [request.body for request in api.requests] == [b"data"]
+
+
+def test_streams_of_every_kind_are_found(guard, peer, fetch, cleanup):
+    async def chunks():
+        yield b"data"
+
+    temporary = cleanup.enter_context(tempfile.NamedTemporaryFile())  # noqa: SIM115
+    for number, upload in enumerate([chunks(), temporary, {"files": [("a.txt", io.BytesIO(b"data"))]}]):
+        api = peer(busy(), Reply())
+        with pytest.raises(recourse.Abandoned, match="stream"):
+            guard(feature=str(number))(lambda url, _: fetch(url))(api.url, upload)
+    assert (
+        guard()(lambda url, _: fetch(url))(peer(busy(), Reply(200, "ok")).url, {"rows": [["data"]]}) == "ok"
+    )
 
 
 def test_nested_guards_do_not_multiply_retries(guarded, guard, fetch, peer, server, tool):

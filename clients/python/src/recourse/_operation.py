@@ -16,6 +16,7 @@ from ._fit import encode, fit_arguments, fit_result
 from ._link import is_refusal, log
 from ._outbox import Letter
 from ._session import current_session
+from ._streams import holds_stream
 from ._tool import Outcome, SideEffects, Tool
 from ._verdict import Loop, Verdict
 
@@ -71,7 +72,7 @@ class Operation:
         self._outside = sys.exc_info()[1]
         # Taken before the call, which may change them.
         self._arguments = fit_arguments(tool.name_arguments(args, kwargs)) if session else None
-        self._reads_stream = any(isinstance(value, Iterator) for value in (*args, *kwargs.values()))
+        self._reads_stream = holds_stream((*args, *kwargs.values()))
         self._failures = 0
         self._probe_id: str | None = None
         self._latency = 0.0
