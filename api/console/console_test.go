@@ -9,6 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/interpret/stats"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/registry/catalog"
@@ -82,6 +84,26 @@ func TestSpan(t *testing.T) {
 	} {
 		if got := span(d); got != want {
 			t.Errorf("%v: got %q, want %q", d, got, want)
+		}
+	}
+}
+
+func TestASearchOfTheLogIsBoundedUnlessAnIndexServesIt(t *testing.T) {
+	bound := keys.Principal{Tenant: "north"}
+	for _, c := range []struct {
+		filter interpret.Filter
+		by     keys.Principal
+		want   bool
+	}{
+		{interpret.Filter{}, bound, true},
+		{interpret.Filter{Tool: "pay"}, keys.Principal{}, true},
+		{interpret.Filter{Tool: "pay"}, bound, false},
+		{interpret.Filter{Tool: "pay", Tenant: "north"}, keys.Principal{}, false},
+		{interpret.Filter{Action: registry.Retry}, keys.Principal{}, false},
+		{interpret.Filter{OperationID: "op", Tool: "pay", Tenant: "north"}, keys.Principal{}, true},
+	} {
+		if got := indexed(c.filter, c.by); got != c.want {
+			t.Errorf("%+v by %+v: got %v", c.filter, c.by, got)
 		}
 	}
 }

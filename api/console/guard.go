@@ -21,10 +21,6 @@ const (
 	maxFormBytes = 1 << 20
 	// sessionTimeout makes a database that hangs show as an outage, and soon.
 	sessionTimeout = 10 * time.Second
-
-	sessionCookie = "session"
-	// visitorCookie ties the sign-in form to a browser that has no session yet.
-	visitorCookie = "visitor"
 )
 
 var (
@@ -142,32 +138,4 @@ func (c *Console) readForm(v *visit) error {
 		}
 	}
 	return nil
-}
-
-// cookieName keeps a demo from signing its user out of a real server on another port.
-func (c *Console) cookieName(name string) string {
-	if c.opts.Demo {
-		name = "demo_" + name
-	}
-	if c.secure {
-		return "__Host-recourse_" + name // no other host of the domain can set it
-	}
-	return "recourse_" + name
-}
-
-func (c *Console) cookie(v *visit, name string) string {
-	cookie, err := v.web.Cookie(c.cookieName(name))
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
-}
-
-// setCookie deletes the cookie if life is negative. SameSite is Lax, so that a
-// link in a ticket opens signed in.
-func (c *Console) setCookie(v *visit, name, value string, life time.Duration) {
-	v.web.SetCookie(&http.Cookie{
-		Name: c.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
-	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/interpret"
@@ -36,7 +37,7 @@ func (c *Console) listInterpretations(v *visit) (err error) {
 		}
 	}
 	var further string
-	if !v.Filtered("operation_id") && v.Filtered("entry", "action", "category") || v.Filtered("tool") && v.Filtered("tenant") {
+	if !indexed(filter, v.By) {
 		if filter.Since, further, err = c.opts.Stats.Reach(v.ctx, v.By, v.page()); err != nil {
 			return err
 		}
@@ -49,6 +50,13 @@ func (c *Console) listInterpretations(v *visit) (err error) {
 		p.SearchedTo, p.NextCursor = filter.Since, &further
 	}
 	return v.render("interpretations", "Verdicts", p)
+}
+
+// indexed reports whether an index finds a page of the filter's verdicts without
+// passing over an unbounded number of others.
+func indexed(f interpret.Filter, by keys.Principal) bool {
+	ofTenant := f.Tenant != "" || by.Tenant != ""
+	return f.OperationID != "" || f.Entry == "" && f.Action == "" && f.Category == "" && (f.Tool == "" || !ofTenant)
 }
 
 // steps is an interpretation with the entry as it stood at the time.

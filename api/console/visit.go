@@ -123,21 +123,3 @@ func (v *visit) Section() string {
 
 // Notice confirms what the last form did.
 func (v *visit) Notice() string { return notices[v.Query("done")] }
-
-// notices are fixed, so that a link cannot put words on a page.
-var notices = map[string]string{
-	"acknowledged": "Acknowledged. Its route takes no further steps.",
-	"resolved":     "Resolved.",
-	"noted":        "Note added.",
-	"message":      "User message saved.",
-	"cleared":      "Operation cleared.",
-	"redelivered":  "The delivery is queued again.",
-	"silenced":     "Silence started. Incidents are still recorded, but their tickets are held back.",
-	"unsilenced":   "Silence ended.",
-	"published":    "Published. New verdicts use this version.",
-	"overridden":   "The circuit stays as you set it until it is released.",
-	"released":     "Released. The circuit is closed and counts afresh.",
-	"reset":        "Session reset. Its calls are admitted again.",
-	"audited":      "Audit complete.",
-	"signed-out":   "You are signed out.",
-}

@@ -1,0 +1,40 @@
+package console
+
+// notices are fixed, so that a link cannot put words on a page.
+var notices = map[string]string{
+	"acknowledged": "Acknowledged. Its route takes no further steps.",
+	"resolved":     "Resolved.",
+	"noted":        "Note added.",
+	"message":      "User message saved.",
+	"cleared":      "Operation cleared.",
+	"redelivered":  "The delivery is queued again.",
+	"silenced":     "Silence started. Incidents are still recorded, but their tickets are held back.",
+	"unsilenced":   "Silence ended.",
+	"published":    "Published. New verdicts use this version.",
+	"overridden":   "The circuit stays as you set it until it is released.",
+	"released":     "Released. The circuit is closed and counts afresh.",
+	"reset":        "Session reset. Its calls are admitted again.",
+	"audited":      "Audit complete.",
+	"signed-out":   "You are signed out.",
+}
+
+// ruleMeanings explains the names in a verdict's rules_applied.
+var ruleMeanings = map[string]string{
+	"sensitive_data": "The error held a secret or personal data, so a person must look.",
+	"high_severity":  "The entry's severity is high, so a person must look.",
+	"benign":         "The entry says that this is not a failure.",
+	"retry_cap":      "The operation has used all its retries.",
+	"loop":           "The agent is repeating this call without progress.",
+	"model_invalid":  "The model gave no valid reply in two tries.",
+	"unknown_error":  "No entry matches and no model advised.",
+	"correctable":    "A changed call can succeed, and the caller can change it.",
+	"irreversible":   "The tool's effect cannot be undone, so it is never repeated or replaced unattended.",
+	"verify_first":   "The write may have taken effect; a person checks before it is repeated.",
+	"breaker_open":   "The tool's circuit is not closed, so it is not retried.",
+	"server_veto":    "The server said not to retry.",
+	"delay_too_long": "The server's wait is longer than the caller or the tool allows.",
+	"no_fallback":    "No approved fallback is left that is untried and healthy.",
+	"retry_after":    "The wait is the server's own, plus a little jitter.",
+	"backoff":        "The server named no wait, so it grows with each attempt.",
+	"longer_timeout": "The call timed out, so the next gets twice as long.",
+}
