@@ -72,7 +72,7 @@ type Answer struct {
 	Cached bool
 	// Exchanges are the calls that this asker paid for, or that ended in Invalid.
 	Exchanges []Exchange
-	// Tripped is true for the one asker whose failure opened the model's breaker.
+	// Tripped is true for the one asker whose failure opened the model's breaker, or kept it open.
 	Tripped bool
 }
 

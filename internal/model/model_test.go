@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"sync"
@@ -223,6 +224,15 @@ func TestTheKeyIsNotKeptWhenTheServerEchoesIt(t *testing.T) {
 		return modeltest.Reply{Status: http.StatusUnauthorized, Content: "bad key " + key}
 	}, func(o *model.Options) { o.APIKey = key })
 	if fault := f.expect("", model.Unavailable).Exchanges[0].Fault; fault != "the server answered 401: bad key [API_KEY]" {
+		t.Errorf("got %q", fault)
+	}
+}
+
+func TestAFailedConnectionIsKeptWithoutItsURL(t *testing.T) {
+	hangsUp := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer hangsUp.Close()
+	f := setUp(t, modeltest.Saying(good), func(o *model.Options) { o.BaseURL = hangsUp.URL + "/our-gateway/v1" })
+	if fault := f.expect("", model.Unavailable).Exchanges[0].Fault; fault == "" || strings.Contains(fault, "our-gateway") {
 		t.Errorf("got %q", fault)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -132,6 +133,9 @@ func (s *server) dropRejected(sent openai.ChatCompletionNewParams, err error) bo
 
 // describe leaves out the request's URL, and the key, which servers echo.
 func (s *server) describe(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
 	text := err.Error()
 	if refusal, ok := errors.AsType[*openai.Error](err); ok {
 		text = fmt.Sprintf("the server answered %d: %s", refusal.StatusCode, cmp.Or(refusal.Message, refusal.Code, http.StatusText(refusal.StatusCode)))
