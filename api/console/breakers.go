@@ -38,7 +38,11 @@ func (c *Console) showBreaker(v *visit) (err error) {
 	if p.History, err = c.opts.Breakers.Transitions(v.ctx, v.By, p.ID, page.Request{Cursor: v.Query("cursor"), Limit: 20}); err != nil {
 		return err
 	}
-	return v.render("breaker", "Circuit of "+p.Tool, p)
+	owner := p.Tool
+	if p.Provider != nil {
+		owner = "all tools of " + *p.Provider
+	}
+	return v.render("breaker", "Circuit of "+owner, p)
 }
 
 func breakerPath(id string) string { return "/breakers/" + url.PathEscape(id) }

@@ -61,6 +61,9 @@ func (c *Console) ShowProblem(web echo.Context, p *problem.Error) error {
 		if p.Status == http.StatusNotFound && web.Path() != "/runbooks/:name" {
 			p = problem.NotFound("there is no page at this address")
 		}
+		if p.Status == http.StatusMethodNotAllowed && web.Request().Method == http.MethodGet {
+			p = problem.NotFound("this page was the answer to a form, so its address alone does not open it; start again from the page with the form")
+		}
 	}
 	v.Failure = p
 	return v.render("problem", http.StatusText(p.Status), v.unsent())

@@ -96,6 +96,7 @@ func TestConsoleFailuresArePagesAndTheAPIsAreJSON(t *testing.T) {
 	for _, path := range []string{"/nowhere", "/incidents/12", "/registry/versions/99", "/registry/versions/x", "/registry/entry?name=none", "/breakers/none"} {
 		u.get(path).expect(http.StatusNotFound, "Go to the overview")
 	}
+	u.get("/registry/delete").expect(http.StatusNotFound, "answer to a form")
 	for _, path := range []string{"/?window=2h", "/incidents?tool=%00", "/interpretations?cursor=x", "/interpretations?incident_id=x", "/audits?tenant=%ff"} {
 		u.get(path).expect(http.StatusBadRequest)
 	}

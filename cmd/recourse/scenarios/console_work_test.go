@@ -58,6 +58,9 @@ func TestOnCallWorkInTheConsole(t *testing.T) {
 	do("/breakers", "tool", "mail", "note", "upgrade").expect(http.StatusOK, "are refused")
 	s.Post("/v1/admit", object{"tool": "mail"}).Expect(http.StatusServiceUnavailable)
 
+	s.Put("/v1/registry/tools/chat", object{"provider": "depot", "breaker": object{"scope": "provider"}}).Expect(http.StatusOK)
+	do("/breakers", "tool", "chat", "note", "upgrade").expect(http.StatusOK, "Circuit of all tools of depot")
+
 	u.post(sample.session).expect(http.StatusBadRequest, "blocked")
 	do(sample.session, "note", "fixed the path").expect(http.StatusOK, "running", "fixed the path")
 
