@@ -38,7 +38,23 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(serveCommand(), interpretCommand(), evalCommand(), auditCommand(), registryCommand(), incidentsCommand(),
 		silencesCommand(), keysCommand(), checkConfigCommand(), testDestinationCommand(), versionCommand())
+	showUsageWithArgumentErrors(root)
 	return root
+}
+
+// showUsageWithArgumentErrors completes cobra's "accepts 1 arg(s), received 0".
+func showUsageWithArgumentErrors(cmd *cobra.Command) {
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error {
+			if err := check(cmd, args); err != nil {
+				return fmt.Errorf("%w; usage: %s", err, cmd.UseLine())
+			}
+			return nil
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		showUsageWithArgumentErrors(sub)
+	}
 }
 
 // groupCommand holds subcommands. Left to itself, cobra would answer a misspelt one with help and status 0.

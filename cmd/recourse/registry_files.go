@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,13 +30,18 @@ func (r registryCLI) exportCommand() *cobra.Command {
 	custom := flags.Bool("custom", false, "leave out the built-in entries that you have not changed")
 	version := flags.String("version", "", "the version to export (default: the newest)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		implied, _ := exchange.FormatNamed(filepath.Ext(*output)) // any other extension leaves the default
-		if *r.asJSON {
+		implied := exchange.YAML
+		if extension := filepath.Ext(*output); *r.asJSON {
 			implied = exchange.JSON
+		} else if extension != "" && *format == "" {
+			var err error
+			if implied, err = exchange.FormatNamed(extension); err != nil {
+				return fmt.Errorf("cannot write a %s file; name it .yaml, .json or .csv, or pass --format", extension)
+			}
 		}
 		query := url.Values{
-			"format": {cmp.Or(*format, string(implied), string(exchange.YAML))},
-			"only":   {*only}, "custom": {strconv.FormatBool(*custom)}, "version": {*version},
+			"format": {cmp.Or(*format, string(implied))},
+			"only":   {*only}, "custom": {strconv.FormatBool(*custom)}, "version": {strings.TrimPrefix(*version, "v")},
 		}
 		file, err := r.server.send(cmd.Context(), http.MethodGet, "/v1/registry/export?"+query.Encode(), nil, nil)
 		if err != nil {

@@ -34,7 +34,7 @@ func FormatNamed(name string) (Format, error) {
 		return YAML, nil
 	case "json":
 		return JSON, nil
-	case "csv", "tsv":
+	case "csv":
 		return CSV, nil
 	}
 	return "", problem.Invalid("format must be yaml, json or csv, not %.40q", name)

@@ -32,6 +32,11 @@ func TestAMisspeltSubcommandFails(t *testing.T) {
 	}
 }
 
+func TestAMissingArgumentIsNamed(t *testing.T) {
+	t.Parallel()
+	expectOutput(t, servicetest.Run(t, nil, "", "keys", "create"), 1, "usage: recourse keys create NAME")
+}
+
 func TestADataDirectorysKeyGoesOnlyToItsOwnServer(t *testing.T) {
 	t.Parallel()
 	s := servicetest.Start(t)

@@ -44,5 +44,6 @@ func TestATeamKeepsItsRegistryInAFile(t *testing.T) {
 	run(1, "", "diff "+file, "import FILE --dry-run")
 	run(0, "", "rollback 1", "- entry book_slot.dock_shut", "Version 4")
 	run(0, "", "versions", "Roll back to version 1", "drafted", "Built-in catalog")
-	run(0, "", "export --version 3 --format csv", "book_slot.dock_shut,vendor,DOCK_SHUT")
+	run(1, "", "export -o "+file+".tsv", "cannot write a .tsv file")
+	run(0, "", "export --version v3 --format csv", "book_slot.dock_shut,vendor,DOCK_SHUT")
 }
