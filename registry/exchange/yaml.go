@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,7 +30,7 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 			e := expander{budget: registry.MaxDocumentBytes}
 			return root, e.expand(root, 0)
 		case err != nil:
-			return nil, problem.Invalid("not valid YAML: %.300s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, problem.Invalid("not valid YAML: %.300s%s", strings.TrimPrefix(err.Error(), "yaml: "), invisibleCause(text))
 		case isNull(doc.Content[0]):
 		case root != nil:
 			return nil, faultAt(doc.Line, "a second YAML document starts here; put everything in one")
@@ -37,6 +38,18 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// oddSpace is a tab or a no-break space where YAML needs a plain one.
+var oddSpace = regexp.MustCompile(`(?m)^[ -]*(\t|(\w+:)?\x{a0})`)
+
+// invisibleCause points at what may have broken a file though no editor shows it.
+func invisibleCause(text []byte) string {
+	at := oddSpace.FindIndex(text)
+	if at == nil {
+		return ""
+	}
+	return fmt.Sprintf("; line %d has a tab or a no-break space where YAML needs plain spaces", 1+bytes.Count(text[:at[0]], []byte("\n")))
 }
 
 // expander replaces aliases by what they stand for. The budget is in bytes of
