@@ -8,8 +8,6 @@
 package breaker
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"time"
 
 	"github.com/recourse-svc/recourse/registry"
@@ -44,38 +42,6 @@ const (
 	modeOff     = "off"
 	modeObserve = "observe"
 )
-
-// Target names who calls which tool, and so which circuit the call belongs to.
-type Target struct {
-	Tenant  string `json:"tenant"`
-	Tool    string `json:"tool"`
-	Feature string `json:"feature"`
-}
-
-// Using returns the target of the same caller's calls to another tool.
-func (t Target) Using(tool string) Target {
-	t.Tool = tool
-	return t
-}
-
-// key identifies a circuit. Exactly one of tool and provider is set.
-type key struct {
-	tenant, tool, provider, feature string
-}
-
-func keyOf(t Target, tool registry.Tool) key {
-	if provider := tool.ProviderName(); provider != "" && tool.Breaker.Scope == "provider" {
-		return key{tenant: t.Tenant, provider: provider, feature: t.Feature}
-	}
-	return key{tenant: t.Tenant, tool: t.Tool, feature: t.Feature}
-}
-
-// id is the circuit's name in URLs and incidents. Postgres text holds no NUL,
-// so the separator cannot occur in a part.
-func (k key) id() string {
-	sum := sha256.Sum256([]byte(k.tenant + "\x00" + k.tool + "\x00" + k.provider + "\x00" + k.feature))
-	return hex.EncodeToString(sum[:16])
-}
 
 // Override records that a person holds a circuit open or closed.
 type Override struct {

@@ -10,25 +10,11 @@ import (
 
 	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/keys"
-	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/sanitize"
 )
 
 const maxNoteBytes = 500
-
-// For checks the target, and puts it in the tenant that p acts as.
-func (t Target) For(p keys.Principal) (Target, error) {
-	if strings.TrimSpace(t.Tool) == "" {
-		return t, problem.Invalid("tool is required: the name of the tool that is called")
-	}
-	if err := cmp.Or(p.Require(keys.Caller), names.Clean("tool", &t.Tool), names.Clean("feature", &t.Feature)); err != nil {
-		return t, err
-	}
-	var err error
-	t.Tenant, err = p.ActAs(t.Tenant)
-	return t, err
-}
 
 // Force holds a circuit open or closed, in any mode, until it is released.
 func (s *Service) Force(ctx context.Context, p keys.Principal, id string, state State, note string) (Breaker, error) {

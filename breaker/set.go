@@ -159,3 +159,19 @@ func (s *Set) Admit(t Target, timeout time.Duration, now time.Time) (a Admission
 	}
 	return a, m.locked || !m.changed
 }
+
+// Committed counts and logs what the set did. Call it once its transaction has committed.
+func (s *Set) Committed() {
+	m := s.service.metrics
+	m.fallbackSuccesses.Add(float64(s.fallbackSuccesses))
+	for _, r := range s.rows {
+		if r.locked && r.firstProbeSuccesses > 0 {
+			m.firstProbeSuccesses.Add(float64(r.firstProbeSuccesses))
+		}
+	}
+	for _, t := range s.logged {
+		m.countTransition(t)
+		s.service.opts.Logger.Info("a circuit changed state", "breaker_id", t.Circuit, "tenant", t.Tenant, "tool", t.Tool,
+			"feature", t.Feature, "from", t.From, "to", t.To, "reason", t.Reason, "enforced", t.Enforced)
+	}
+}

@@ -2,11 +2,7 @@ package escalation
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,15 +10,15 @@ import (
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
-	"github.com/recourse-svc/recourse/registry"
 )
 
+// floodWindow is the time over which a destination's new tickets are counted.
+const floodWindow = 5 * time.Minute
+
+// A digest goes out once no incident has joined it for digestSettle, or after digestMaxWait.
 const (
-	// A digest goes out once no incident has joined it for digestSettle, or after digestMaxWait.
 	digestSettle  = 10 * time.Second
 	digestMaxWait = time.Minute
-	// digestListed is how many incidents, and how many tools, a digest names.
-	digestListed = 20
 )
 
 // digestTiming is what decides when a digest goes out.
@@ -34,9 +30,9 @@ type digestTiming struct {
 }
 
 // dueAt allows one digest in a window, and another only for something more severe.
-func (t digestTiming) dueAt(now time.Time, window time.Duration) time.Time {
+func (t digestTiming) dueAt(now time.Time) time.Time {
 	settled := earliest(now.Add(digestSettle), t.startedAt.Add(digestMaxWait))
-	if nextWindow := t.lastSentAt.Add(window); t.priority <= t.lastPriority && nextWindow.After(settled) {
+	if nextWindow := t.lastSentAt.Add(floodWindow); t.priority <= t.lastPriority && nextWindow.After(settled) {
 		return nextWindow
 	}
 	return settled
@@ -48,7 +44,7 @@ func (t digestTiming) dueAt(now time.Time, window time.Duration) time.Time {
 func (c courier) foldIfFlooded(ctx context.Context, tx pgx.Tx, now time.Time) (bool, error) {
 	var recent int
 	err := tx.QueryRow(ctx, `SELECT count(*) FROM tickets WHERE destination = $1 AND tried_at > $2 AND NOT digest`,
-		c.to.Name, now.Add(-c.floodWindow)).Scan(&recent)
+		c.to.Name, now.Add(-floodWindow)).Scan(&recent)
 	if err != nil || recent < c.floodTickets {
 		return false, err
 	}
@@ -72,13 +68,13 @@ func (c courier) fold(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	}
 	err = tx.QueryRow(ctx, `
 		SELECT max(sent_at), coalesce(max(priority), -1) FROM deliveries WHERE destination = $1 AND event = 'incident.digest' AND sent_at > $2`,
-		c.to.Name, now.Add(-c.floodWindow)).Scan((*zeronull.Timestamptz)(&timing.lastSentAt), &timing.lastPriority)
+		c.to.Name, now.Add(-floodWindow)).Scan((*zeronull.Timestamptz)(&timing.lastSentAt), &timing.lastPriority)
 	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(ctx, `
 		UPDATE deliveries SET priority = $2, next_attempt_at = CASE attempts WHEN 0 THEN $3 ELSE next_attempt_at END WHERE subject = $1`,
-		id, timing.priority, timing.dueAt(now, c.floodWindow))
+		id, timing.priority, timing.dueAt(now))
 	c.metrics.digested.WithLabelValues(c.to.Name).Add(float64(folded))
 	return err
 }
@@ -108,79 +104,5 @@ func finishDigests(ctx context.Context, tx pgx.Tx) error {
 		INSERT INTO deliveries (subject, destination, number, event, note, priority, created_at, queued_at, next_attempt_at)
 		SELECT subject, destination, 2, $1, 'Every incident in this digest is resolved.', 0, recourse_now(), recourse_now(), recourse_now()
 		FROM finished`, destination.Resolved)
-	return err
-}
-
-// digest is the data of an incident.digest webhook.
-type digest struct {
-	ID       uuid.UUID         `json:"id" db:"-"`
-	URL      string            `json:"url" db:"-"`
-	Count    int               `json:"count"`
-	Tenants  int               `json:"tenants"`
-	Severity registry.Severity `json:"severity"`
-	Since    time.Time         `json:"since"`
-	// Tools holds the most affected, and Incidents the most severe.
-	Tools     []digestTool     `json:"tools"`
-	Incidents []digestIncident `json:"incidents"`
-}
-
-type digestTool struct {
-	Tool  string `json:"tool"`
-	Count int    `json:"count"`
-}
-
-type digestIncident struct {
-	ID       uuid.UUID         `json:"id"`
-	URL      string            `json:"url"`
-	Severity registry.Severity `json:"severity"`
-	Tenant   string            `json:"tenant"`
-	Tool     string            `json:"tool"`
-	Reason   string            `json:"reason"`
-}
-
-const selectDigest = `
-	WITH members AS (
-		SELECT id, severity, tenant, tool, reason, opened_at, array_position('{high,medium,low}', severity) AS rank
-		FROM incidents WHERE id IN (SELECT subject FROM deliveries WHERE digest_id = $1))
-	SELECT count(*) AS count, count(DISTINCT tenant) AS tenants,
-		coalesce(('{high,medium,low}'::text[])[min(rank)], 'low') AS severity, coalesce(min(opened_at), recourse_now()) AS since,
-		(SELECT json_agg(t) FROM (SELECT tool, count(*) FROM members GROUP BY tool ORDER BY count(*) DESC, tool LIMIT $2) t) AS tools,
-		(SELECT json_agg(m) FROM (SELECT * FROM members ORDER BY rank, id LIMIT $2) m) AS incidents
-	FROM members`
-
-func (s *Service) describeDigest(ctx context.Context, m *destination.Message, id uuid.UUID) error {
-	rows, _ := s.pool.Query(ctx, selectDigest, id, digestListed)
-	d, err := pgx.CollectOneRow(rows, pgx.RowToStructByName[digest])
-	if err != nil {
-		return fmt.Errorf("load digest %s: %w", id, err)
-	}
-	d.ID, d.URL, d.Since = id, s.publicURL+"/incidents", d.Since.UTC()
-	name := func(text string) string { return destination.Label(s.config.safeText(text)) }
-	var tools, incidents []string
-	for n := range d.Tools {
-		t := &d.Tools[n]
-		t.Tool = name(t.Tool)
-		tools = append(tools, fmt.Sprintf("%s: %d", t.Tool, t.Count))
-	}
-	for n := range d.Incidents {
-		i := &d.Incidents[n]
-		i.URL, i.Tool, i.Tenant = s.incidentURL(i.ID), name(i.Tool), name(i.Tenant)
-		incidents = append(incidents, destination.OneLine(fmt.Sprintf("[%s] %s %s %s %s", i.Severity, i.Tool, i.Reason, i.Tenant, i.URL)))
-	}
-	if more := d.Count - len(incidents); more > 0 {
-		incidents = append(incidents, fmt.Sprintf("and %d more", more))
-	}
-
-	m.Key, m.Since, m.Severity, m.Link = id.String(), d.Since, string(d.Severity), d.URL
-	m.Title = fmt.Sprintf("[%s] Digest of further incidents: %d", d.Severity, d.Count)
-	m.Labels = []destination.Field{{Name: "reason", Text: "digest"}}
-	m.Facts = []destination.Field{
-		{Name: "Incidents", Text: strconv.Itoa(d.Count)}, {Name: "Tenants", Text: strconv.Itoa(d.Tenants)}, {Name: "First seen", Text: d.Since.Format(ticketTime)},
-	}
-	m.Sections = present(
-		destination.Field{Name: "Incidents by tool", Text: strings.Join(tools, "\n")},
-		destination.Field{Name: "Most severe", Text: strings.Join(incidents, "\n")},
-	)
-	m.Data, err = json.Marshal(d)
 	return err
 }

@@ -140,46 +140,6 @@ func (s *Service) AddNote(ctx context.Context, p keys.Principal, id uuid.UUID, t
 	})
 }
 
-// SetUserMessage approves or rejects the user message, or keeps it as a draft.
-// With a text it replaces the wording; a text without a status is approved.
-func (s *Service) SetUserMessage(ctx context.Context, p keys.Principal, id uuid.UUID, m UserMessage) (Incident, error) {
-	return s.update(ctx, p, id, func(tx pgx.Tx, _ progress, out *changes) error {
-		var current string
-		if err := tx.QueryRow(ctx, `SELECT user_message FROM incidents WHERE id = $1`, id).Scan(&current); err != nil {
-			return err
-		}
-		status, text, err := m.over(current)
-		if err != nil {
-			return err
-		}
-		out.record(id, &p, entryUserMessage, strings.TrimSuffix(string(status)+": "+text, ": "))
-		_, err = tx.Exec(ctx, `UPDATE incidents SET user_message_status = $2, user_message = $3 WHERE id = $1`, id, status, text)
-		return err
-	})
-}
-
-// over returns the status and text that result from applying m to the current text.
-func (m UserMessage) over(current string) (MessageStatus, string, error) {
-	status, text := MessageStatus(strings.ToLower(string(m.Status))), current
-	if m.Text != nil {
-		if err := checkLength("text", *m.Text); err != nil {
-			return "", "", err
-		}
-		// A person chose these words for users, so a support address or a phone number stays.
-		text = strings.TrimSpace(destination.Printable(sanitize.Secrets(*m.Text)))
-		if status == "" {
-			status = MessageApproved
-		}
-	}
-	switch {
-	case status != MessageApproved && status != MessageRejected && status != MessageDraft:
-		return "", "", problem.Invalid("status must be approved, rejected or draft")
-	case text == "" && status != MessageRejected:
-		return "", "", problem.Invalid("text is empty or there is no draft; write the message in text")
-	}
-	return status, text, nil
-}
-
 // Reveal returns the first occurrence's request as it was posted, and records who saw it.
 func (s *Service) Reveal(ctx context.Context, p keys.Principal, id uuid.UUID) (json.RawMessage, error) {
 	var raw []byte

@@ -11,7 +11,6 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/recourse-svc/recourse/escalation/internal/route"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/internal/problem"
@@ -94,25 +93,6 @@ func webAddress(text string) string {
 		return ""
 	}
 	return storable(text)
-}
-
-func (s *Service) whyNoTicket(i Incident) string {
-	r, found := s.rules.routes.Find(route.Subject{
-		Severity: string(i.Severity), Tool: i.Tool, Tenant: i.Tenant, Category: string(i.Category), Reason: i.Reason,
-	})
-	switch {
-	case len(s.config.destinations) == 0:
-		return "No destinations are configured."
-	case !found:
-		return "No route matches it."
-	case i.SilenceID != nil:
-		return "A silence holds its tickets back."
-	case len(r.To) == 0:
-		return "Its route names no destination."
-	case describeWait(r) != "":
-		return "Its route waits for " + describeWait(r) + "."
-	}
-	return "It opened before its route was configured."
 }
 
 // inUTC is for times that come as JSON, which Postgres writes in the session's zone.

@@ -21,6 +21,13 @@ import (
 	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
+const (
+	// circuitGrace is how long after its circuit closed an incident resolves itself.
+	circuitGrace = 10 * time.Minute
+	// maxUnknown is how many unresolved incidents for unknown errors a tenant gets before the rest share one.
+	maxUnknown = 20
+)
+
 // Options configures a Service. Zero limits take their defaults.
 type Options struct {
 	Pool      *pgxpool.Pool
@@ -33,15 +40,9 @@ type Options struct {
 
 	// QuietPeriod is how long after its last occurrence an incident resolves itself: an hour.
 	QuietPeriod time.Duration
-	// CircuitGrace is how long after its circuit closed an incident resolves itself: ten minutes.
-	CircuitGrace time.Duration
-	// MaxUnknown is how many unresolved incidents for unknown errors a tenant
-	// gets before the rest share one: 20.
-	MaxUnknown int
-	// FloodTickets is how many new tickets a destination gets in FloodWindow
-	// before the rest go into a digest: 10 in five minutes.
+	// FloodTickets is how many new tickets a destination gets in five minutes
+	// before the rest go into a digest: 10.
 	FloodTickets int
-	FloodWindow  time.Duration
 }
 
 // Service keeps incidents. It is safe for concurrent use, and any number of
@@ -58,7 +59,6 @@ type Service struct {
 	rules        rules
 	maxUnknown   int
 	floodTickets int
-	floodWindow  time.Duration
 }
 
 // New returns a service and adds its worker to the queue. The caller also runs Run.
@@ -66,7 +66,7 @@ func New(o Options) (*Service, error) {
 	if o.Pool == nil || o.Jobs == nil || o.Sealer == nil {
 		return nil, errors.New("escalation needs a pool, a job queue and a sealer")
 	}
-	if o.QuietPeriod < 0 || o.CircuitGrace < 0 || o.MaxUnknown < 0 || o.FloodTickets < 0 || o.FloodWindow < 0 {
+	if o.QuietPeriod < 0 || o.FloodTickets < 0 {
 		return nil, errors.New("an incident limit is negative; give a positive one, or zero for its default")
 	}
 	s := &Service{
@@ -80,11 +80,10 @@ func New(o Options) (*Service, error) {
 		rules: rules{
 			routes:       o.Config.routes,
 			quietPeriod:  cmp.Or(o.QuietPeriod, time.Hour),
-			circuitGrace: cmp.Or(o.CircuitGrace, 10*time.Minute),
+			circuitGrace: circuitGrace,
 		},
-		maxUnknown:   cmp.Or(o.MaxUnknown, 20),
+		maxUnknown:   maxUnknown,
 		floodTickets: cmp.Or(o.FloodTickets, 10),
-		floodWindow:  cmp.Or(o.FloodWindow, 5*time.Minute),
 	}
 	if err := river.AddWorkerSafely(o.Jobs.Workers, river.WorkFunc(s.work)); err != nil {
 		return nil, err

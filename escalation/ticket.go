@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
 	"github.com/recourse-svc/recourse/registry"
@@ -148,23 +145,4 @@ func present(fields ...destination.Field) []destination.Field {
 		}
 	}
 	return kept
-}
-
-// trialMessages returns the opening and the end of an incident that does not exist.
-func trialMessages(publicURL string, now time.Time) (opened, resolved destination.Message) {
-	incident := Incident{
-		ID: uuid.Must(uuid.NewV7()), URL: publicURL + "/incidents", RunbookURL: publicURL + "/runbooks/unknown",
-		Status: Resolved, Severity: registry.Low, Tool: "recourse-trial", Reason: ReasonAdvised, Category: registry.Unknown,
-		Occurrences: 1, OpenedAt: now.UTC(), LastSeenAt: now.UTC(),
-		Explanation: "This is a trial from recourse test-destination. Nothing is wrong.",
-		UserRequest: "Check that tickets arrive here.", SanitizedError: "A real ticket shows the sanitized error here.",
-		UserMessage: UserMessage{Status: MessageNone}, Deliveries: []Delivery{},
-	}
-	message := func(event destination.Event, status string) destination.Message {
-		m := destination.Message{ID: uuid.NewString(), Event: event, At: now, Status: status}
-		Config{}.describeIncident(&m, incident)
-		m.Title = "Trial ticket from Recourse: nothing is wrong"
-		return m
-	}
-	return message(destination.Opened, "This is only a trial."), message(destination.Resolved, "The trial is over.")
 }

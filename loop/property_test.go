@@ -40,7 +40,7 @@ func TestAnySessionStaysBoundedAndKeepsItsTrips(t *testing.T) {
 		}
 		events = append(events, e)
 	}
-	settings := DefaultSettings()
+	settings := defaultSettings()
 	rapid.Check(t, func(t *rapid.T) {
 		var s session
 		now := time.Unix(1e9, 0)
@@ -86,7 +86,7 @@ func TestSketchesTrackTheTrueSimilarity(t *testing.T) {
 		}
 		return set
 	}
-	threshold, totalError := DefaultSettings().CallSimilarity, 0.0
+	threshold, totalError := defaultSettings().CallSimilarity, 0.0
 	for range pairs {
 		shared := phrase()
 		a, b := shared+" "+phrase(), shared+" "+phrase()
@@ -113,7 +113,7 @@ func TestLongArgumentsAreAlikeOnlyIfTheyReallyAre(t *testing.T) {
 		}
 		return identify("write", quoted(text.String()))
 	}
-	s := DefaultSettings()
+	s := defaultSettings()
 	if !file(1, "").near(file(1, "one more line"), s) || file(1, "").same(file(1, "one more line")) {
 		t.Error("a small edit should be near, and not the same")
 	}

@@ -30,7 +30,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	db := pgtest.New(t)
-	return fixture{Service: New(Options{Pool: db.Pool, Settings: DefaultSettings()}), t: t, db: db}
+	return fixture{Service: New(Options{Pool: db.Pool, Settings: defaultSettings()}), t: t, db: db}
 }
 
 // repeat observes one call several times in one transaction.

@@ -20,7 +20,7 @@ type agent struct {
 }
 
 func newAgent(t testing.TB) *agent {
-	return &agent{t: t, settings: DefaultSettings(), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)}
+	return &agent{t: t, settings: defaultSettings(), now: time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC)}
 }
 
 func (a *agent) observe(e Event, advisedRetry bool) *Loop {

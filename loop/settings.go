@@ -38,8 +38,8 @@ type Settings struct {
 	RecurringWindow   time.Duration
 }
 
-// DefaultSettings returns the thresholds that apply unless the config file sets others.
-func DefaultSettings() Settings {
+// defaultSettings returns the thresholds that apply unless the config file sets others.
+func defaultSettings() Settings {
 	return Settings{
 		WindowSteps: 30, Window: 30 * time.Minute,
 		SameCall: 3, SameError: 3, SmallVariations: 4, Cycle: 3, CycleLength: 5,
@@ -58,7 +58,7 @@ const (
 // ParseSettings reads the config file's loops section, which may be absent.
 // Its errors name the file and the line.
 func ParseSettings(file string, section *yaml.Node) (Settings, error) {
-	s := DefaultSettings()
+	s := defaultSettings()
 	if section == nil || section.IsZero() || section.ShortTag() == "!!null" {
 		return s, nil
 	}

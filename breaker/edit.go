@@ -1,0 +1,51 @@
+package breaker
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/escalation"
+)
+
+// edit changes one circuit in a transaction of its own. The circuit is settled
+// first. change may queue further writes, and returns what is to be escalated.
+func (s *Service) edit(ctx context.Context, at located, change func(m member, now time.Time, writes *pgx.Batch) ([]escalation.Escalation, error)) error {
+	set := s.newSet(s.opts.Registry.Snapshot())
+	m := member{row: &row{circuit: newCircuit(), id: at.key.id(), key: at.key, tool: at.tool, wanted: true, create: true}}
+	m.tool = settingsFor(set.tools, at)
+	set.rows[m.id] = m.row
+	err := pgx.BeginFunc(ctx, s.opts.Pool, func(tx pgx.Tx) error {
+		var now time.Time
+		var reads, writes pgx.Batch
+		reads.Queue(`SELECT recourse_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
+		set.queueLock(&reads)
+		if err := tx.SendBatch(ctx, &reads).Close(); err != nil {
+			return err
+		}
+		var raised []escalation.Escalation
+		var err error
+		set.apply(m, now, func() bool {
+			raised, err = change(m, now, &writes)
+			return true
+		})
+		if err != nil {
+			return err
+		}
+		set.Save(&writes)
+		if err := tx.SendBatch(ctx, &writes).Close(); err != nil {
+			return err
+		}
+		if len(raised) > 0 {
+			if _, err := s.opts.Incidents.Raise(ctx, tx, now, raised); err != nil {
+				return err
+			}
+		}
+		return s.Follow(ctx, tx, set, now)
+	})
+	if err == nil {
+		set.Committed()
+	}
+	return err
+}
