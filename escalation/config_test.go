@@ -7,11 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/registry"
 )
 
 var testEnvironment = map[string]string{
-	"DESK": "https://desk.example.com/hook", "PAGER": "https://pager.example.com/hook", "SECRET": webhookSecret + "\n",
+	"DESK": "https://desk.example.com/hook", "PAGER": "https://pager.example.com/hook", "SECRET": webhooktest.Secret + "\n",
 	"PLAIN": "plum pudding!", "LINES": "plum\npudding",
 }
 
@@ -122,22 +123,22 @@ func TestTheDocumentedExampleIsValid(t *testing.T) {
 	text, err := os.ReadFile("../docs/examples/recourse.yaml")
 	equal(t, "error", err, nil)
 	config, err := parse(string(text), map[string]string{
-		"DESK_SECRET": webhookSecret, "SLACK_WEBHOOK_URL": testEnvironment["DESK"], "PAGERDUTY_ROUTING_KEY": strings.Repeat("k", 32),
+		"DESK_SECRET": webhooktest.Secret, "SLACK_WEBHOOK_URL": testEnvironment["DESK"], "PAGERDUTY_ROUTING_KEY": strings.Repeat("k", 32),
 	})
 	equal(t, "error", err, nil)
 	equal(t, "warnings", config.Warnings(), nil)
 }
 
 func TestTrialOpensAndResolves(t *testing.T) {
-	desk := newReceiver(t)
-	config, err := parse(twoWebhooks, map[string]string{"DESK": desk.url, "PAGER": desk.url, "SECRET": webhookSecret})
+	desk := webhooktest.New(t)
+	config, err := parse(twoWebhooks, map[string]string{"DESK": desk.URL, "PAGER": desk.URL, "SECRET": webhooktest.Secret})
 	equal(t, "error", err, nil)
 	_, err = config.Trial(t.Context(), "desk", publicURL, false)
 	equal(t, "error", err, nil)
-	desk.expect("opened", "resolved")
-	contains(t, lastData[Incident](desk).Explanation, "trial")
+	desk.Expect("opened", "resolved")
+	contains(t, webhooktest.LastData[Incident](desk).Explanation, "trial")
 
-	desk.refuse(http.StatusUnauthorized)
+	desk.Refuse(http.StatusUnauthorized)
 	_, err = config.Trial(t.Context(), "desk", publicURL, false)
 	contains(t, fmt.Sprint(err), "desk did not take the trial ticket: HTTP 401")
 	_, err = config.Trial(t.Context(), "chat", publicURL, false)

@@ -12,28 +12,29 @@ import (
 	"time"
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 )
 
 func TestEventsWaitOutAnOutageAndArriveInOrder(t *testing.T) {
 	w := newWorld(t, twoWebhooks)
-	w.desk.refuse(http.StatusServiceUnavailable)
+	w.desk.Refuse(http.StatusServiceUnavailable)
 	id := w.raiseOne(outage())
 	w.acknowledge(id)
 	w.resolve(id)
 	for range 12 {
 		w.after(time.Hour)
 	}
-	w.pager.expect("opened", "acknowledged", "resolved")
+	w.pager.Expect("opened", "acknowledged", "resolved")
 	waiting := w.get(id).Deliveries[0]
 	equal(t, "on the incident", []any{waiting.Destination, waiting.Status, waiting.Attempts, *waiting.LastError}, []any{"desk", "pending", 12, "HTTP 503"})
-	equal(t, "one webhook-id throughout", len(slices.Compact(w.desk.requests())), 1)
+	equal(t, "one webhook-id throughout", len(slices.Compact(w.desk.Requests())), 1)
 	equal(t, "metrics", []float64{w.metric("recourse_delivery_attempts_total", "desk", "retrying"), w.metric("recourse_deliveries_pending", "desk")}, []float64{12, 3})
 
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.after(time.Minute)
-	w.desk.expect("opened", "acknowledged", "resolved")
+	w.desk.Expect("opened", "acknowledged", "resolved")
 	for n, want := range []string{"open", "acknowledged", "resolved"} {
-		contains(t, w.desk.hooks()[n].body, `"status":"`+want+`","severity"`)
+		contains(t, w.desk.Events()[n].Body, `"status":"`+want+`","severity"`)
 	}
 }
 
@@ -47,18 +48,18 @@ func TestBackoffDoublesToAMinuteUnlessAskedForMore(t *testing.T) {
 
 func TestRetryAfterHoldsTheWholeDestination(t *testing.T) {
 	w := newWorld(t, twoWebhooks)
-	w.desk.answer(func(w http.ResponseWriter, _ *http.Request) {
+	w.desk.Answer(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "600")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
 	w.raiseAll(outage(), payment("a"))
 	w.settle()
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.after(9 * time.Minute)
-	equal(t, "requests while it asked for quiet", len(w.desk.requests()), 1)
-	w.pager.expect("opened", "opened")
+	equal(t, "requests while it asked for quiet", len(w.desk.Requests()), 1)
+	w.pager.Expect("opened", "opened")
 	w.after(time.Minute)
-	w.desk.expect("opened", "opened")
+	w.desk.Expect("opened", "opened")
 }
 
 func TestRateIsSharedByReplicas(t *testing.T) {
@@ -67,28 +68,28 @@ func TestRateIsSharedByReplicas(t *testing.T) {
 	w.raiseAll(outage(), payment("a"))
 	w.settle()
 	w.replica(config).after(30 * time.Second)
-	w.desk.expect("opened")
+	w.desk.Expect("opened")
 	w.after(30 * time.Second)
-	w.desk.expect("opened", "opened")
+	w.desk.Expect("opened", "opened")
 }
 
 func TestARefusedDeliveryIsNotRetriedAndCanBeSentAgain(t *testing.T) {
 	w := newWorld(t, deskOnly)
-	w.desk.refuse(http.StatusGone)
+	w.desk.Refuse(http.StatusGone)
 	id := w.raiseOne(outage())
 	w.acknowledge(id)
 	w.settle()
 	w.after(10 * time.Minute)
 	incident := w.get(id)
-	equal(t, "requests", len(w.desk.requests()), 1)
+	equal(t, "requests", len(w.desk.Requests()), 1)
 	equal(t, "deliveries", statuses(incident), []string{"failed", "skipped"})
 	equal(t, "timeline", incident.Timeline[3].Detail, "incident.opened to desk: HTTP 410")
 	equal(t, "metrics", []float64{w.metric("recourse_delivery_attempts_total", "desk", "failed"), w.metric("recourse_deliveries_failed", "desk")}, []float64{1, 1})
 
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.ok(w.Redeliver(t.Context(), onCall, id, incident.Deliveries[0].ID))
 	w.settle()
-	w.desk.expect("opened", "acknowledged")
+	w.desk.Expect("opened", "acknowledged")
 	equal(t, "again once it is sent", refusal(w.Redeliver(t.Context(), onCall, id, incident.Deliveries[0].ID)), http.StatusConflict)
 	equal(t, "through another incident", refusal(w.Redeliver(t.Context(), onCall, w.raiseOne(payment("a")), incident.Deliveries[0].ID)), http.StatusNotFound)
 }
@@ -97,19 +98,19 @@ func TestAnOvertakenDeliveryIsNotSentAgain(t *testing.T) {
 	w := newWorld(t, deskOnly)
 	id := w.raiseOne(outage())
 	w.settle()
-	w.desk.refuse(http.StatusBadRequest)
+	w.desk.Refuse(http.StatusBadRequest)
 	w.acknowledge(id)
 	w.settle()
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.resolve(id)
 	w.settle()
-	w.desk.expect("opened", "resolved")
+	w.desk.Expect("opened", "resolved")
 	equal(t, "refusal", refusal(w.Redeliver(t.Context(), onCall, id, w.get(id).Deliveries[1].ID)), http.StatusConflict)
 }
 
 func TestDeliveryGivesUpAfterADay(t *testing.T) {
 	w := newWorld(t, deskOnly)
-	w.desk.refuse(http.StatusBadGateway)
+	w.desk.Refuse(http.StatusBadGateway)
 	id := w.raiseOne(payment("a"))
 	w.after(24*time.Hour - 5*time.Minute)
 	equal(t, "within the day", statuses(w.get(id)), []string{"pending"})
@@ -124,13 +125,13 @@ func TestDeliveryGivesUpAfterADay(t *testing.T) {
 
 func TestAHangingDestinationHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t, twoWebhooks)
-	w.desk.answer(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	w.desk.Answer(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	w.start()
 	w.raiseOne(outage())
-	eventually(t, "the desk hangs", func() bool { return len(w.desk.requests()) == 1 })
+	eventually(t, "the desk hangs", func() bool { return len(w.desk.Requests()) == 1 })
 	w.raiseOne(payment("a"))
-	eventually(t, "the pager has both", func() bool { return len(w.pager.hooks()) == 2 })
-	equal(t, "requests to the desk", len(w.desk.requests()), 1)
+	eventually(t, "the pager has both", func() bool { return len(w.pager.Events()) == 2 })
+	equal(t, "requests to the desk", len(w.desk.Requests()), 1)
 }
 
 func TestACrashedCouriersWorkIsTakenOverWhenItsLeaseEnds(t *testing.T) {
@@ -140,15 +141,15 @@ func TestACrashedCouriersWorkIsTakenOverWhenItsLeaseEnds(t *testing.T) {
 	w.db.Exec(`INSERT INTO destinations (name, configured_at, lease_id, leased_until) VALUES ('desk', recourse_now(), gen_random_uuid(), recourse_now() + $1)`, leaseTime)
 	w.db.Exec(`UPDATE river_job SET state = 'running', attempt = 1, attempted_at = now()`)
 	w.settle()
-	w.desk.expect()
+	w.desk.Expect()
 	w.db.Advance(leaseTime)
 	w.start()
-	eventually(t, "the ticket arrives", func() bool { return len(w.desk.hooks()) == 1 })
+	eventually(t, "the ticket arrives", func() bool { return len(w.desk.Events()) == 1 })
 }
 
 func TestDeliveriesToARemovedDestinationFailVisibly(t *testing.T) {
 	old := newWorld(t, deskOnly)
-	old.desk.refuse(http.StatusServiceUnavailable)
+	old.desk.Refuse(http.StatusServiceUnavailable)
 	id := old.raiseOne(payment("a"))
 	w := old.replica("")
 	old.after(20 * time.Minute)
@@ -161,10 +162,10 @@ func TestDeliveriesToARemovedDestinationFailVisibly(t *testing.T) {
 	equal(t, "gauge", w.metric("recourse_deliveries_failed", "desk"), 1)
 	equal(t, "sending it again", refusal(w.Redeliver(t.Context(), onCall, id, failed.ID)), http.StatusConflict)
 
-	old.desk.answer(nil)
+	old.desk.Answer(nil)
 	old.ok(old.Redeliver(t.Context(), onCall, id, failed.ID))
 	old.settle()
-	old.desk.expect("opened")
+	old.desk.Expect("opened")
 }
 
 func TestAnUnclearCreateIsLookedForNotRepeated(t *testing.T) {
@@ -195,8 +196,8 @@ func TestAnUnclearCreateIsLookedForNotRepeated(t *testing.T) {
 func TestTicketsLogsAndErrorsHoldNoSecretAndStayBounded(t *testing.T) {
 	w := newWorld(t, twoWebhooks)
 	vendorKey := "sk-" + "proj-" + strings.Repeat("Ab3dE9", 8)
-	own := " " + w.pager.url + " " + webhookSecret + " "
-	w.pager.answer(func(w http.ResponseWriter, r *http.Request) {
+	own := " " + w.pager.URL + " " + webhooktest.Secret + " "
+	w.pager.Answer(func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "cannot POST http://"+r.Host+r.URL.Path+" with "+vendorKey, http.StatusInternalServerError)
 	})
 	var batch []Escalation
@@ -210,13 +211,13 @@ func TestTicketsLogsAndErrorsHoldNoSecretAndStayBounded(t *testing.T) {
 	id := w.raiseAll(batch...)[0]
 	w.settle()
 
-	body, deliveries := w.desk.hooks()[0].body, w.get(id).Deliveries
+	body, deliveries := w.desk.Events()[0].Body, w.get(id).Deliveries
 	contains(t, *deliveries[1].LastError, "HTTP 500: cannot POST")
-	for _, secret := range []string{vendorKey, "path7", webhookSecret[6:], "\u202e"} {
+	for _, secret := range []string{vendorKey, webhooktest.PathToken, webhooktest.Secret[6:], "\u202e"} {
 		equal(t, "shows "+secret, strings.Contains(body+w.log.String()+*deliveries[1].LastError, secret), false)
 	}
 	equal(t, "under 20 KB", len(body) < 20_000, true)
-	sent := lastData[Incident](w.desk)
+	sent := webhooktest.LastData[Incident](w.desk)
 	equal(t, "markup in the title", strings.ContainsAny(sent.Title, "<@"), false)
 	equal(t, "count of operations", sent.PendingOperations, 25)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -35,18 +36,18 @@ func TestAWideOutageGivesTenTicketsAndADigest(t *testing.T) {
 	}
 	w.after(digestSettle)
 	w.after(10 * time.Minute)
-	for _, to := range []*receiver{w.desk, w.pager} {
-		to.expect(tenTicketsAnd("digest")...)
-		d := lastData[digest](to)
+	for _, to := range []*webhooktest.Receiver{w.desk, w.pager} {
+		to.Expect(tenTicketsAnd("digest")...)
+		d := webhooktest.LastData[digest](to)
 		equal(t, "digest", []int{d.Count, d.Tenants, len(d.Tools), len(d.Incidents)}, []int{1190, 200, 6, digestListed})
 	}
 	counts, err := w.Count(t.Context(), onCall, Filter{})
 	w.must(err)
 	equal(t, "on record", counts, Counts{Open: 1200})
-	equal(t, "a member's deliveries", statuses(w.get(lastData[digest](w.desk).Incidents[0].ID)), []string{"digested", "digested", "sent", "sent"})
+	equal(t, "a member's deliveries", statuses(w.get(webhooktest.LastData[digest](w.desk).Incidents[0].ID)), []string{"digested", "digested", "sent", "sent"})
 
 	w.after(time.Hour)
-	w.desk.expect(slices.Concat(tenTicketsAnd("digest"), slices.Repeat([]string{"resolved"}, 10))...)
+	w.desk.Expect(slices.Concat(tenTicketsAnd("digest"), slices.Repeat([]string{"resolved"}, 10))...)
 	equal(t, "resolved", w.db.Count(`SELECT count(*) FROM incidents WHERE status = 'resolved'`), 1200)
 }
 
@@ -58,12 +59,12 @@ func TestLatecomersWaitForTheNextDigestUnlessMoreSevere(t *testing.T) {
 	w.raiseAll(acrossTenants("second", 3)...)
 	w.settle()
 	w.after(time.Minute)
-	w.desk.expect(tenTicketsAnd("digest")...)
+	w.desk.Expect(tenTicketsAnd("digest")...)
 
 	w.raiseOne(with(func(e *Escalation) { e.Severity = registry.High }))
 	w.settle()
-	w.desk.expect(tenTicketsAnd("digest", "digest")...)
-	d := lastData[digest](w.desk)
+	w.desk.Expect(tenTicketsAnd("digest", "digest")...)
+	d := webhooktest.LastData[digest](w.desk)
 	equal(t, "second digest", []any{d.Count, d.Severity, d.Incidents[0].Tool}, []any{4, registry.High, "fetch_invoice"})
 
 	w.raiseAll(acrossTenants("third", 2)...)
@@ -71,7 +72,7 @@ func TestLatecomersWaitForTheNextDigestUnlessMoreSevere(t *testing.T) {
 	w.after(5 * time.Minute)
 	w.raiseOne(payment("a"))
 	w.settle()
-	w.desk.expect(tenTicketsAnd("digest", "digest", "digest", "opened")...)
+	w.desk.Expect(tenTicketsAnd("digest", "digest", "digest", "opened")...)
 }
 
 func TestTheMostSevereGetTheTickets(t *testing.T) {
@@ -84,14 +85,14 @@ func TestTheMostSevereGetTheTickets(t *testing.T) {
 
 func TestADestinationThatComesBackIsNotFlooded(t *testing.T) {
 	w := newWorld(t, deskOnly)
-	w.desk.refuse(http.StatusServiceUnavailable)
+	w.desk.Refuse(http.StatusServiceUnavailable)
 	for n := range 12 {
 		w.raiseAll(acrossTenants(fmt.Sprint("tool", n), 4)...)
 		w.after(2 * time.Minute)
 	}
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.after(time.Minute)
-	types := column(w.desk.hooks(), func(h hook) string { return h.Type })
+	types := column(w.desk.Events(), func(h webhooktest.Event) string { return h.Type })
 	slices.Sort(types)
 	equal(t, "arrived", types, append([]string{"incident.digest"}, slices.Repeat([]string{"incident.opened"}, 10)...))
 }
@@ -100,16 +101,16 @@ func TestAFailedDigestShowsOnItsIncidents(t *testing.T) {
 	w := newWorld(t, deskOnly)
 	id := w.raiseAll(acrossTenants("tool", 11)...)[10]
 	w.settle()
-	w.desk.refuse(http.StatusBadRequest)
+	w.desk.Refuse(http.StatusBadRequest)
 	w.after(digestSettle)
 	incident := w.get(id)
 	equal(t, "deliveries", statuses(incident), []string{"digested", "failed"})
 	equal(t, "timeline", incident.Timeline[2].Detail, "incident.digest to desk: HTTP 400")
 
-	w.desk.answer(nil)
+	w.desk.Answer(nil)
 	w.ok(w.Redeliver(t.Context(), onCall, id, incident.Deliveries[1].ID))
 	w.settle()
-	w.desk.expect(tenTicketsAnd("digest")...)
+	w.desk.Expect(tenTicketsAnd("digest")...)
 }
 
 func TestAnOutageAfterQuietTimesTakesLinearWork(t *testing.T) {

@@ -1,9 +1,7 @@
 package escalation
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
 	"errors"
 	"log/slog"
 	"slices"
@@ -18,6 +16,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/jobs"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/postgres/pgtest"
@@ -30,10 +29,9 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 const publicURL = "https://recourse.example.com"
 
 var (
-	onCall        = keys.Principal{KeyID: "key-1", Name: "night shift", Role: keys.OnCall}
-	caller        = keys.Principal{KeyID: "key-2", Name: "agent", Role: keys.Caller}
-	webhookSecret = "whsec_" + base64.StdEncoding.EncodeToString(bytes.Repeat([]byte("key"), 10))
-	secretKey     = keys.NewSecret()
+	onCall    = keys.Principal{KeyID: "key-1", Name: "night shift", Role: keys.OnCall}
+	caller    = keys.Principal{KeyID: "key-2", Name: "agent", Role: keys.Caller}
+	secretKey = keys.NewSecret()
 )
 
 // outage is an escalation for tests to vary.
@@ -63,7 +61,7 @@ type world struct {
 	*Service
 	t           testing.TB
 	db          *pgtest.DB
-	desk, pager *receiver
+	desk, pager *webhooktest.Receiver
 	log         *logBuffer
 	gatherer    *prometheus.Registry
 }
@@ -80,7 +78,7 @@ func newWorld(t testing.TB, config string) *world {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	w := &world{t: t, db: pgtest.New(t), desk: newReceiver(t), pager: newReceiver(t)}
+	w := &world{t: t, db: pgtest.New(t), desk: webhooktest.New(t), pager: webhooktest.New(t)}
 	return w.replica(config)
 }
 
@@ -91,7 +89,7 @@ func (w *world) replica(config string) *world {
 	logger := slog.New(slog.NewTextHandler(r.log, nil))
 	var err error
 	options := Options{Pool: w.db.Pool, PublicURL: publicURL + "/", Logger: logger, Metrics: r.gatherer}
-	options.Config, err = parse(config, map[string]string{"DESK": w.desk.url, "PAGER": w.pager.url, "SECRET": webhookSecret})
+	options.Config, err = parse(config, map[string]string{"DESK": w.desk.URL, "PAGER": w.pager.URL, "SECRET": webhooktest.Secret})
 	w.must(err)
 	options.Jobs, err = jobs.New(w.db.Pool, logger)
 	w.must(err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/registry"
@@ -28,7 +29,7 @@ func TestTimelineSaysWhoDidWhat(t *testing.T) {
 	equal(t, "timeline", column(incident.Timeline[2:], func(e TimelineEntry) string { return fmt.Sprint(e.Kind, "/", *e.Actor, "/", *e.KeyID, "/", e.Detail) }),
 		[]string{"acknowledged/night shift/key-1/Looking.", "note/night shift/key-1/The vendor knows.", "resolved/day shift/key-9/Fixed."})
 	equal(t, "who", []string{*incident.AcknowledgedBy, *incident.ResolvedBy}, []string{"night shift", "day shift"})
-	w.desk.expect("opened", "acknowledged", "resolved")
+	w.desk.Expect("opened", "acknowledged", "resolved")
 	equal(t, "acknowledging now", refusal(w.Acknowledge(ctx, onCall, id, "")), http.StatusConflict)
 	equal(t, "an empty note", refusal(w.AddNote(ctx, onCall, id, " ")), http.StatusBadRequest)
 	equal(t, "a long note", refusal(w.AddNote(ctx, onCall, id, strings.Repeat("a ", 1001))), http.StatusBadRequest)
@@ -46,7 +47,7 @@ func TestQuietIncidentResolvesAndTheFaultsReturnIsANewOne(t *testing.T) {
 	equal(t, "after an hour", []any{incident.Status, incident.ResolvedBy == nil}, []any{Resolved, true})
 	equal(t, "the return joins it", w.raiseOne(outage()) == id, false)
 	w.settle()
-	w.desk.expect("opened", "resolved", "opened")
+	w.desk.Expect("opened", "resolved", "opened")
 }
 
 func TestTheFaultsReturnIsNewEvenIfNoSweepRan(t *testing.T) {
@@ -96,7 +97,7 @@ func TestMoreOperationsNotifyAgainWithoutAFlood(t *testing.T) {
 	w.acknowledge(w.raiseOne(payment("a")))
 	w.raiseOne(payment("a"))
 	w.after(10 * time.Minute)
-	w.desk.expect("opened", "acknowledged")
+	w.desk.Expect("opened", "acknowledged")
 
 	w.raiseOne(payment("b"))
 	w.settle()
@@ -104,20 +105,20 @@ func TestMoreOperationsNotifyAgainWithoutAFlood(t *testing.T) {
 		w.raiseOne(payment(fmt.Sprint(n)))
 	}
 	w.after(time.Minute)
-	w.desk.expect("opened", "acknowledged", "updated")
+	w.desk.Expect("opened", "acknowledged", "updated")
 	w.after(time.Minute)
 	w.after(time.Hour)
-	w.desk.expect("opened", "acknowledged", "updated", "updated")
-	equal(t, "pending in the last notice", lastData[Incident](w.desk).PendingOperations, 32)
+	w.desk.Expect("opened", "acknowledged", "updated", "updated")
+	equal(t, "pending in the last notice", webhooktest.LastData[Incident](w.desk).PendingOperations, 32)
 }
 
 func TestAnOperationNeverWaitsUnseenForMinOccurrences(t *testing.T) {
 	w := newWorld(t, twoWebhooks+"routes: [{to: desk, min_occurrences: 10}]")
 	w.raiseOne(payment("a"))
 	w.after(59 * time.Minute)
-	w.desk.expect()
+	w.desk.Expect()
 	w.after(time.Minute)
-	w.desk.expect("opened")
+	w.desk.Expect("opened")
 }
 
 func TestCallerReadsOnlyAnApprovedMessage(t *testing.T) {
@@ -157,7 +158,7 @@ func TestRevealingIsLogged(t *testing.T) {
 	entry := w.get(id).Timeline[2]
 	equal(t, "entry", []string{entry.Kind, *entry.Actor}, []string{entryRevealed, onCall.Name})
 	contains(t, w.log.String(), "raw payload revealed", id.String(), "key_id=key-1")
-	equal(t, "leaked", strings.Contains(w.db.Dump()+w.log.String()+w.desk.hooks()[0].body, "plain truth"), false)
+	equal(t, "leaked", strings.Contains(w.db.Dump()+w.log.String()+w.desk.Events()[0].Body, "plain truth"), false)
 	equal(t, "with no payload", refusal(w.Reveal(t.Context(), onCall, w.raiseOne(payment("a")))), http.StatusNotFound)
 }
 

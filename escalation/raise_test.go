@@ -39,7 +39,7 @@ func TestRepeatsAreOccurrencesOfOneIncident(t *testing.T) {
 	equal(t, "link", incident.URL, publicURL+"/incidents/"+ids[0].String())
 	equal(t, "timeline", kinds(incident), []string{entryOpened, entryNotified})
 	w.settle()
-	w.desk.expect(slices.Repeat([]string{"opened"}, 7)...)
+	w.desk.Expect(slices.Repeat([]string{"opened"}, 7)...)
 }
 
 func TestSeverityFloor(t *testing.T) {
@@ -123,8 +123,8 @@ func TestTenThousandConcurrentEscalationsOverTwoReplicas(t *testing.T) {
 	equal(t, "incidents", w.db.Count(`SELECT count(*) FROM incidents`), 1)
 	equal(t, "occurrences", w.db.Count(`SELECT occurrences FROM incidents`), 10_000)
 	equal(t, "deliveries", w.db.Count(`SELECT count(*) FROM deliveries`), 2)
-	w.desk.expect("opened")
-	w.pager.expect("opened")
+	w.desk.Expect("opened")
+	w.pager.Expect("opened")
 }
 
 func TestRaiseRacingWithResolveLosesNothingAndNeverDeadlocks(t *testing.T) {

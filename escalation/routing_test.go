@@ -11,6 +11,7 @@ import (
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
 	"github.com/recourse-svc/recourse/escalation/internal/route"
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/registry"
@@ -20,12 +21,12 @@ func TestRouteWaitsForMinOccurrences(t *testing.T) {
 	w := newWorld(t, twoWebhooks+"routes: [{to: desk, min_occurrences: 3}]")
 	id := w.raiseAll(outage(), outage())[0]
 	w.after(30 * time.Minute)
-	w.desk.expect()
+	w.desk.Expect()
 	equal(t, "why", *w.get(id).NoTicketBecause, "Its route waits for 3 occurrences.")
 	w.raiseAll(outage(), outage())
 	w.settle()
-	w.desk.expect("opened")
-	equal(t, "occurrences in the ticket", lastData[Incident](w.desk).Occurrences, 4)
+	w.desk.Expect("opened")
+	equal(t, "occurrences in the ticket", webhooktest.LastData[Incident](w.desk).Occurrences, 4)
 }
 
 func TestRouteWaitsForTheFaultToLast(t *testing.T) {
@@ -35,17 +36,17 @@ func TestRouteWaitsForTheFaultToLast(t *testing.T) {
 	w.after(4 * time.Minute)
 	w.raiseOne(outage())
 	w.settle()
-	w.desk.expect()
+	w.desk.Expect()
 
 	w.after(2 * time.Minute)
-	equal(t, "a circuit that is still open has lasted", lastData[Incident](w.desk).ID, ids[2])
+	equal(t, "a circuit that is still open has lasted", webhooktest.LastData[Incident](w.desk).ID, ids[2])
 	w.raiseOne(outage())
 	w.settle()
-	equal(t, "so has an error that goes on", lastData[Incident](w.desk).ID, ids[0])
+	equal(t, "so has an error that goes on", webhooktest.LastData[Incident](w.desk).ID, ids[0])
 
 	w.after(time.Hour)
 	equal(t, "the blip came and went unseen", kinds(w.get(ids[1])), []string{entryOpened, entryResolved})
-	w.desk.expect("opened", "opened", "resolved", "resolved")
+	w.desk.Expect("opened", "opened", "resolved", "resolved")
 }
 
 const withSteps = twoWebhooks + "routes: [{to: desk, unacknowledged: [{after: 10m, to: pager}, {after: 20m, to: [desk, pager]}]}]"
@@ -54,16 +55,16 @@ func TestStepsFollowWhileNobodyAcknowledges(t *testing.T) {
 	w := newWorld(t, withSteps)
 	id := w.raiseOne(outage())
 	w.after(9 * time.Minute)
-	w.pager.expect()
+	w.pager.Expect()
 	w.after(time.Minute)
 	w.after(time.Minute)
-	w.pager.expect("unacknowledged")
+	w.pager.Expect("unacknowledged")
 	w.after(9 * time.Minute)
 	w.acknowledge(id)
 	w.resolve(id)
 	w.settle()
-	w.desk.expect("opened", "unacknowledged", "acknowledged", "resolved")
-	w.pager.expect("unacknowledged", "unacknowledged", "acknowledged", "resolved")
+	w.desk.Expect("opened", "unacknowledged", "acknowledged", "resolved")
+	w.pager.Expect("unacknowledged", "unacknowledged", "acknowledged", "resolved")
 }
 
 func TestAcknowledgingStopsStepsAndWaitingTickets(t *testing.T) {
@@ -76,8 +77,8 @@ func TestAcknowledgingStopsStepsAndWaitingTickets(t *testing.T) {
 	}
 	w.raiseOne(patient)
 	w.after(30 * time.Minute)
-	w.desk.expect("opened", "acknowledged")
-	w.pager.expect()
+	w.desk.Expect("opened", "acknowledged")
+	w.pager.Expect()
 }
 
 func TestARiseInSeverityTakesItsNewRoute(t *testing.T) {
@@ -87,8 +88,8 @@ func TestARiseInSeverityTakesItsNewRoute(t *testing.T) {
 	w.raiseOne(outage())
 	w.settle()
 	equal(t, "severity", w.get(id).Severity, registry.High)
-	w.desk.expect("opened", "updated")
-	w.pager.expect("opened")
+	w.desk.Expect("opened", "updated")
+	w.pager.Expect("opened")
 }
 
 func TestAnIncidentFromBeforeAnyDestinationIsRoutedWhenItRecurs(t *testing.T) {
@@ -98,7 +99,7 @@ func TestAnIncidentFromBeforeAnyDestinationIsRoutedWhenItRecurs(t *testing.T) {
 	equal(t, "why", *w.get(id).NoTicketBecause, "It opened before its route was configured.")
 	w.raiseOne(outage())
 	w.settle()
-	w.desk.expect("opened")
+	w.desk.Expect("opened")
 }
 
 func (w *world) silence(p keys.Principal, match Matcher, duration string) Silence {
@@ -114,12 +115,12 @@ func TestSilenceStopsTicketsAndKeepsTheRecord(t *testing.T) {
 	id := w.raiseOne(outage())
 	w.raiseAll(outage(), with(func(e *Escalation) { e.Tool = "other" }))
 	w.after(29 * time.Minute)
-	equal(t, "only the other tool", lastData[Incident](w.desk).Tool, "other")
+	equal(t, "only the other tool", webhooktest.LastData[Incident](w.desk).Tool, "other")
 	incident := w.get(id)
 	equal(t, "the record", []any{incident.Occurrences, *incident.SilenceID, kinds(incident)}, []any{2, silence.ID, []string{entryOpened, entrySilenced}})
 
 	w.after(time.Minute)
-	w.desk.expect("opened", "opened")
+	w.desk.Expect("opened", "opened")
 	equal(t, "silence after expiry", w.get(id).SilenceID, nil)
 	for includeExpired, want := range map[bool]int{false: 0, true: 1} {
 		list, err := w.Silences(t.Context(), onCall, includeExpired, page.Request{})
@@ -135,14 +136,14 @@ func TestSilenceHoldsStepsButNotResolutions(t *testing.T) {
 	w.after(15 * time.Minute)
 	w.resolve(ids[0])
 	w.settle()
-	w.desk.expect("opened", "opened", "resolved")
-	w.pager.expect()
+	w.desk.Expect("opened", "opened", "resolved")
+	w.pager.Expect()
 
 	ended, err := w.EndSilence(t.Context(), onCall, silence.ID)
 	w.must(err)
 	equal(t, "ended", []any{ended.Active, *ended.EndedBy}, []any{false, onCall.Name})
 	w.settle()
-	w.pager.expect("unacknowledged")
+	w.pager.Expect("unacknowledged")
 }
 
 func TestABoundKeySilencesAndSeesOnlyItsTenant(t *testing.T) {
@@ -151,8 +152,8 @@ func TestABoundKeySilencesAndSeesOnlyItsTenant(t *testing.T) {
 	own, global := w.silence(bound, Matcher{}, "1h"), w.silence(onCall, Matcher{Tool: "other"}, "1h")
 	w.raiseAll(with(func(e *Escalation) { e.Tenant = "a*" }), with(func(e *Escalation) { e.Tenant = "acme" }))
 	w.settle()
-	w.desk.expect("opened")
-	equal(t, "ticket for", lastData[Incident](w.desk).Tenant, "acme")
+	w.desk.Expect("opened")
+	equal(t, "ticket for", webhooktest.LastData[Incident](w.desk).Tenant, "acme")
 
 	list, err := w.Silences(t.Context(), bound, true, page.Request{})
 	w.must(err)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/servicetest"
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/keys"
 )
 
@@ -48,7 +49,7 @@ func TestIncidentConfigCommands(t *testing.T) {
 		if err := os.WriteFile(file, []byte("\ufeff"+strings.ReplaceAll(ticketConfig(routes, desk), "\n", "\r\n")), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return servicetest.Run(t, map[string]string{"DESK_SECRET": ticketSecret}, "", append(args, "--config", file)...)
+		return servicetest.Run(t, map[string]string{"DESK_SECRET": webhooktest.Secret}, "", append(args, "--config", file)...)
 	}
 	const routes = "routes:\n  - {match: {tool: search}, to: []}\n  - {to: [desk0], min_occurrences: 3}\n"
 	expectIncidentOutput(t, run(routes, "check-config"), 0, "is valid", "Route 2 (line 5)", "After 3 occurrences: desk0 (webhook)")
@@ -59,6 +60,6 @@ func TestIncidentConfigCommands(t *testing.T) {
 
 	expectIncidentOutput(t, run("", "test-destination", "desk0"), 0, "desk0 took the trial ticket")
 	desk.await("opened", "resolved")
-	desk.setTrouble(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
+	desk.Refuse(http.StatusUnauthorized)
 	expectIncidentOutput(t, run("", "test-destination", "desk0"), 1, "HTTP 401 (check the destination's credentials)")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/servicetest"
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 )
 
 func TestIncidentOfTenThousandReportsOverTwoReplicasGetsOneTicketEach(t *testing.T) {
@@ -34,22 +35,21 @@ func TestIncidentsOfAWideOutageGetTenTicketsAndADigest(t *testing.T) {
 	s := servicetest.Start(t, withTicketDesks("", desk)...)
 	replicas := []*servicetest.Server{s, s.Replica()}
 	// A slow machine may spread the reports over more time than a digest waits, so the desk is down until they are in.
-	desk.setTrouble(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
+	desk.Refuse(http.StatusServiceUnavailable)
 	servicetest.Concurrently(200, func(tenant int) {
 		for tool := range 6 {
 			replicas[tenant%2].Interpret(with(incidentReport(), object{"tenant": fmt.Sprint("tenant", tenant), "tool": fmt.Sprint("tool", tool)}))
 		}
 	})
 	servicetest.Eventually(t, "the digest to gather", func() bool { return s.DB.Count(`SELECT count(*) FROM deliveries WHERE status = 'digested'`) == 1190 })
-	desk.setTrouble(nil)
+	desk.Answer(nil)
 	s.DB.Advance(10 * time.Second)
 	servicetest.Eventually(t, "all to be sent", func() bool { return s.DB.Count(`SELECT count(*) FROM deliveries WHERE status = 'pending'`) == 0 })
 
-	_, events := desk.seen()
-	digest := slices.IndexFunc(events, func(e ticketEvent) bool { return e.Type == "incident.digest" })
-	tickets := slices.DeleteFunc(slices.Clone(events), func(e ticketEvent) bool { return e.Type != "incident.opened" })
-	if len(events) != 11 || len(tickets) != 10 || digest < 0 || events[digest].Data.Count != 1190 {
-		t.Errorf("got %.30v", events)
+	events := desk.Events()
+	others := slices.DeleteFunc(slices.Clone(events), func(e webhooktest.Event) bool { return e.Type == "incident.opened" })
+	if len(events) != 11 || len(others) != 1 || others[0].Type != "incident.digest" || !strings.Contains(others[0].Body, `"count":1190,`) {
+		t.Errorf("got %.30s", events)
 	}
 	expectIncidentMembers(t, s.Get("/v1/incidents/counts"), "open", "1200")
 }
@@ -57,17 +57,18 @@ func TestIncidentsOfAWideOutageGetTenTicketsAndADigest(t *testing.T) {
 func TestIncidentTicketSurvivesKillDuringItsDelivery(t *testing.T) {
 	t.Parallel()
 	desk := newTicketDesk(t)
-	desk.setTrouble(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	desk.Answer(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	first := servicetest.Spawn(t, withTicketDesks("", desk)...)
 	path := openIncident(t, first.Client, incidentReport())
 	desk.awaitRequest()
 	first.Kill()
 
-	desk.setTrouble(nil)
+	desk.Answer(nil)
 	second := first.Spawn()
 	// The dead process holds the destination's lease for 30 s. Its job and its leadership play no part.
 	second.DB.Advance(30 * time.Second)
-	if id := desk.await("opened")[0].Data.ID; !strings.HasSuffix(path, id) {
+	desk.await("opened")
+	if id := webhooktest.LastData[struct{ ID string }](desk.Receiver).ID; !strings.HasSuffix(path, id) {
 		t.Errorf("got a ticket for %s, want %s", id, path)
 	}
 }
@@ -75,7 +76,7 @@ func TestIncidentTicketSurvivesKillDuringItsDelivery(t *testing.T) {
 func TestIncidentTicketArrivesWhenItsDestinationRecovers(t *testing.T) {
 	t.Parallel()
 	desk := newTicketDesk(t)
-	desk.setTrouble(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	desk.Refuse(http.StatusBadGateway)
 	s := servicetest.Start(t, withTicketDesks("", desk)...)
 	path := openIncident(t, s.Client, incidentReport())
 	desk.awaitRequest()
@@ -89,7 +90,7 @@ func TestIncidentTicketArrivesWhenItsDestinationRecovers(t *testing.T) {
 		t.Error("the metrics show no failed attempt")
 	}
 
-	desk.setTrouble(nil)
+	desk.Answer(nil)
 	if s.DB.Count(`SELECT count(*) FROM deliveries WHERE next_attempt_at > recourse_now() + interval '1 minute'`) != 0 {
 		t.Error("the backoff is longer than a minute")
 	}
@@ -100,22 +101,22 @@ func TestIncidentTicketArrivesWhenItsDestinationRecovers(t *testing.T) {
 func TestIncidentTicketsAndLogsHoldNoSecret(t *testing.T) {
 	t.Parallel()
 	desk, broken := newTicketDesk(t), newTicketDesk(t)
-	broken.setTrouble(func(w http.ResponseWriter, r *http.Request) {
+	broken.Answer(func(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no such hook: http://"+r.Host+r.URL.Path, http.StatusNotFound)
 	})
 	s := servicetest.Start(t, append(withTicketDesks("", desk, broken), servicetest.AllowErrors())...)
 	key := "sk-" + "proj-" + strings.Repeat("Zx81Qp", 8)
 	hostile := "<!channel> @team **bold** <script>alert(1)</script> "
 	path := openIncident(t, s.Client, object{
-		"tool": "<!channel>", "user_request": hostile + desk.url,
+		"tool": "<!channel>", "user_request": hostile + desk.URL,
 		// With the rest of the report, this comes to just under the limit of 1 MiB.
-		"error": "bad key " + key + " at " + desk.url + " " + hostile + strings.Repeat("@team **b** ", 87_000) + hostile,
+		"error": "bad key " + key + " at " + desk.URL + " " + hostile + strings.Repeat("@team **b** ", 87_000) + hostile,
 	})
-	ticket := desk.await("opened")[0].body
+	ticket := desk.await("opened")[0].Body
 	servicetest.Eventually(t, "the failure", func() bool { return s.Get(path).Text("deliveries.1.status") == "failed" })
 
 	everything := ticket + s.Logs() + s.Get(path).Text("deliveries") + s.Get(path).Text("timeline") + string(s.Get("/metrics").Body)
-	for _, secret := range []string{key, "fig7", ticketSecret[6:], "<script>"} {
+	for _, secret := range []string{key, webhooktest.PathToken, webhooktest.Secret[6:], "<script>"} {
 		if strings.Contains(everything, secret) {
 			t.Errorf("%q got out", secret)
 		}
@@ -124,7 +125,7 @@ func TestIncidentTicketsAndLogsHoldNoSecret(t *testing.T) {
 		t.Errorf("the ticket has %d bytes", len(ticket))
 	}
 
-	broken.setTrouble(nil)
+	broken.Answer(nil)
 	if out := s.Run("", "incidents", "resend", strings.TrimPrefix(path, "/v1/incidents/")); !strings.HasPrefix(out.Stdout, "Queued for desk1.") {
 		t.Errorf("resend: %+v", out)
 	}

@@ -1,111 +1,46 @@
 package scenarios
 
 import (
-	"encoding/base64"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
-
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/servicetest"
+	"github.com/recourse-svc/recourse/escalation/webhooktest"
 )
 
-var ticketSecret = "whsec_" + base64.StdEncoding.EncodeToString([]byte(strings.Repeat("desk", 8)))
-
-// ticketDesk is a webhook destination that verifies signatures with the official library.
+// ticketDesk is a webhook destination of a running service, whose events must be waited for.
 type ticketDesk struct {
-	t   *testing.T
-	url string
-
-	mu       sync.Mutex
-	trouble  http.HandlerFunc
-	requests int
-	events   []ticketEvent
+	*webhooktest.Receiver
+	t *testing.T
 }
 
-type ticketEvent struct {
-	Type string
-	Data struct {
-		ID    string
-		Count int
-	}
-	body string
-}
-
-func newTicketDesk(t *testing.T) *ticketDesk {
-	d := &ticketDesk{t: t}
-	server := httptest.NewServer(d)
-	t.Cleanup(server.Close)
-	d.url = server.URL + "/hook/" + strings.Repeat("fig7", 6)
-	return d
-}
-
-func (d *ticketDesk) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	verifier, _ := standardwebhooks.NewWebhook(ticketSecret)
-	event := ticketEvent{body: string(body)}
-	if err := errors.Join(verifier.Verify(body, r.Header), json.Unmarshal(body, &event)); err != nil {
-		d.t.Errorf("bad webhook: %v", err)
-	}
-	d.mu.Lock()
-	trouble := d.trouble
-	if d.requests++; trouble == nil {
-		d.events = append(d.events, event)
-	}
-	d.mu.Unlock()
-	if trouble != nil {
-		trouble(w, r)
-	}
-}
-
-// setTrouble has handler answer in the desk's place, until it is called with nil.
-func (d *ticketDesk) setTrouble(handler http.HandlerFunc) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.trouble = handler
-}
-
-func (d *ticketDesk) seen() (requests int, events []ticketEvent) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.requests, slices.Clone(d.events)
-}
+func newTicketDesk(t *testing.T) *ticketDesk { return &ticketDesk{webhooktest.New(t), t} }
 
 func (d *ticketDesk) awaitRequest() {
 	d.t.Helper()
-	servicetest.Eventually(d.t, "a request", func() bool { requests, _ := d.seen(); return requests > 0 })
+	servicetest.Eventually(d.t, "a request", func() bool { return len(d.Requests()) > 0 })
 }
 
 // await waits for so many events, and checks that they are these, named without "incident.".
-func (d *ticketDesk) await(want ...string) []ticketEvent {
+func (d *ticketDesk) await(want ...string) []webhooktest.Event {
 	d.t.Helper()
-	var events []ticketEvent
-	servicetest.Eventually(d.t, fmt.Sprint("the events ", want), func() bool { _, events = d.seen(); return len(events) >= len(want) })
-	if !slices.EqualFunc(events, want, func(e ticketEvent, name string) bool { return e.Type == "incident."+name }) {
-		d.t.Fatalf("got %.30v, want %v", events, want)
-	}
-	return events
+	servicetest.Eventually(d.t, fmt.Sprint("the events ", want), func() bool { return len(d.Events()) >= len(want) })
+	d.Expect(want...)
+	return d.Events()
 }
 
 // ticketConfig names the desks desk0, desk1 and so on. Without routes, each gets every incident.
 func ticketConfig(routes string, desks ...*ticketDesk) string {
 	text := "destinations:\n"
 	for i, d := range desks {
-		text += fmt.Sprintf("  desk%d: {type: webhook, url: %q, secret: \"${DESK_SECRET}\"}\n", i, d.url)
+		text += fmt.Sprintf("  desk%d: {type: webhook, url: %q, secret: \"${DESK_SECRET}\"}\n", i, d.URL)
 	}
 	return text + routes
 }
 
 func withTicketDesks(routes string, desks ...*ticketDesk) []servicetest.Option {
-	return []servicetest.Option{servicetest.Config(ticketConfig(routes, desks...)), servicetest.Env("DESK_SECRET", ticketSecret)}
+	return []servicetest.Option{servicetest.Config(ticketConfig(routes, desks...)), servicetest.Env("DESK_SECRET", webhooktest.Secret)}
 }
 
 // incidentReport escalates at once, with high severity.
