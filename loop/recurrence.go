@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/sanitize"
 )
 
 // sighting is a new trip in a session.
@@ -81,7 +83,15 @@ func (s sighting) join(visits []visit, settings Settings) []visit {
 }
 
 func (s sighting) recurrence(visits []visit) Recurrence {
-	r := Recurrence{Tenant: s.session.Tenant, Signature: s.signature(), Evidence: strings.Join(s.trip.Evidence, "\n")}
+	const namedSessions = 5
+	var sessions []string
+	for _, v := range visits[max(0, len(visits)-namedSessions):] {
+		sessions = append(sessions, sanitize.Short(v.Session, previewBytes))
+	}
+	r := Recurrence{
+		Tenant: s.session.Tenant, Signature: s.signature(),
+		Evidence: "Sessions: " + strings.Join(sessions, ", ") + "\n" + strings.Join(s.trip.Evidence, "\n"),
+	}
 	where := ""
 	if tools := slices.Sorted(slices.Values(s.trip.tools())); len(tools) > 0 {
 		r.Tool, where = tools[0], " on "+strings.Join(tools, " and ")

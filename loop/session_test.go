@@ -124,6 +124,24 @@ func TestEachPatternTripsAtItsThreshold(t *testing.T) {
 					"content":[{"text":"checked at 2026-03-01 09:00:0%[1]d in 0.%[1]ds"}]}`, i))
 			}
 		}},
+		{"one refusal, under headers that change with each reply", SameCall, 3, func(a *agent) {
+			for i := range 3 {
+				a.call(Call{Tool: "issue", Arguments: []byte(`{"number":7}`), Failed: true, Fingerprint: "404", Result: fmt.Appendf(nil,
+					`{"status":404,"body":"Not Found","headers":{"x-ratelimit-remaining":"499%[1]d","X-Served-By":["edge-%[1]d"]}}`, i)})
+			}
+		}},
+		{"one refusal, with the request's id in a list of details", SameCall, 3, func(a *agent) {
+			for i := range 3 {
+				a.call(Call{Tool: "query", Arguments: []byte(`{"id":7}`), Failed: true, Fingerprint: "denied", Result: fmt.Appendf(nil,
+					`{"errors":[{"message":"Access denied","extensions":{"requestId":"r%d"}}]}`, i)})
+			}
+		}},
+		{"one answer, under headers that change with each reply", SameCall, 3, func(a *agent) {
+			for i := range 3 {
+				a.succeed("list", `{"bucket":"scans"}`, fmt.Sprintf(
+					`{"KeyCount":0,"ResponseMetadata":{"HTTPHeaders":{"age":"%[1]d"}},"upstream_request_id":"r%[1]d"}`, i))
+			}
+		}},
 		{"a test that fails alike after each edit", SameCall, 3, func(a *agent) {
 			for i := range 3 {
 				a.succeed("edit", fmt.Sprintf(`{"line":%d}`, i), `"ok"`)
@@ -288,6 +306,28 @@ func TestHonestWorkDoesNotTrip(t *testing.T) {
 			for i := range 9 {
 				a.succeed("delete", fmt.Sprintf(`{"id":900719925474099%d0}`, i), `"ok"`)
 				a.succeed("close", fmt.Sprintf(`{"id":"0b1e4c3a-5d6f-4a7b-8c9d-00000000000%d"}`, i), `"ok"`)
+			}
+		},
+		"records whose id has the name of a call's own": func(a *agent) {
+			for i := range 9 {
+				a.succeed("approve_request", fmt.Sprintf(`{"request_id":%d,"by":"finance"}`, i), `"ok"`)
+			}
+			for i := range 9 {
+				a.succeed("archive", fmt.Sprintf(`{"trace_id":"t%d"}`, i), `"ok"`)
+			}
+			for i := range 9 {
+				a.succeed("delete_message", fmt.Sprintf(`{"channel":"C1","ts":"1772355600.00010%d"}`, i), `{"ok":true}`)
+			}
+			for i := range 9 {
+				a.succeed("store", fmt.Sprintf(`{"series":"idle","points":[{"timestamp":%d,"value":0}]}`, i), `"ok"`)
+			}
+		},
+		"a file that is watched by its headers": func(a *agent) {
+			for i := range 9 {
+				a.succeed("head", `{"url":"a"}`, fmt.Sprintf(`{"status":200,"headers":{"Content-Length":"%d"}}`, i))
+			}
+			for i := range 9 {
+				a.succeed("head", `{"url":"b"}`, fmt.Sprintf(`{"status":200,"headers":{"ETag":"5d41402abc4b2a76b9719d911017c59%d"}}`, i))
 			}
 		},
 		"200 files of which a few are missing": func(a *agent) {

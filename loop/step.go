@@ -87,7 +87,7 @@ func identify(tool string, arguments json.RawMessage) callID {
 	if absent(arguments) {
 		return callID{Tool: tool, Digest: digest(tool)}
 	}
-	canonical := canonicalArguments(arguments)
+	canonical := canonicalArguments(tool, arguments)
 	return callID{Tool: tool, Digest: digest(tool, canonical), Sketch: sketchOf(canonical)}
 }
 
@@ -156,7 +156,7 @@ func (c Call) Event() Event {
 	if absent(c.Result) {
 		s.Result = digest(ending)
 	} else {
-		s.Result = digest(ending, canonicalResult(c.Result))
+		s.Result = digest(ending, canonicalResult(c.Result, c.Failed))
 	}
 	if c.Failed && !c.Transient {
 		s.Fault = c.Fingerprint

@@ -125,6 +125,9 @@ func TestLoopInThreeSessionsOpensOneIncident(t *testing.T) {
 			t.Fatalf("after session %d: %s", i, got.Body)
 		}
 	}
+	if evidence := s.Get("/v1/incidents").Text("items.0.sanitized_error"); !strings.HasPrefix(evidence, "Sessions: 1, 2, 3\n") {
+		t.Errorf("the incident does not say which sessions to read: %q", evidence)
+	}
 }
 
 func TestLoopStateIsBoundedAndSanitized(t *testing.T) {
