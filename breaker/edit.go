@@ -14,7 +14,7 @@ import (
 func (s *Service) edit(ctx context.Context, at located, change func(m member, now time.Time, writes *pgx.Batch) ([]escalation.Escalation, error)) error {
 	set := s.newSet(s.opts.Registry.Snapshot())
 	m := member{row: &row{circuit: newCircuit(), id: at.key.id(), key: at.key, tool: at.tool, wanted: true, create: true}}
-	m.tool = settingsFor(set.tools, at)
+	m.tool = set.tools.behind(at)
 	set.rows[m.id] = m.row
 	err := pgx.BeginFunc(ctx, s.opts.Pool, func(tx pgx.Tx) error {
 		var now time.Time

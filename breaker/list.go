@@ -60,7 +60,7 @@ func (s *Service) scanBreaker(row pgx.CollectableRow) (Breaker, error) {
 		return b, err
 	}
 	b.at = locate(b.Tenant, b.Tool, provider, b.Feature)
-	tool := settingsFor(s.opts.Registry.Snapshot(), b.at)
+	tool := s.currentTools().behind(b.at)
 	c.settle(tool, now)
 	b.Status, b.Settings = c.status(b.at.key.id(), tool.Breaker, now), tool.Breaker
 	b.Override, b.ProbesOut = c.Forced, c.leasesOut(now)
@@ -120,7 +120,8 @@ func (s *Service) List(ctx context.Context, p keys.Principal, f Filter, req page
 		}
 	}
 	var shared *string
-	if tool, _ := s.opts.Registry.Snapshot().Tool(f.Tool); keyOf(f.Target, tool).provider != "" {
+	tools := s.currentTools()
+	if tool, _ := tools.Tool(f.Tool); tools.keyOf(f.Target, tool).provider != "" {
 		shared = tool.Provider
 	}
 	rows, _ := s.opts.Pool.Query(ctx, listBreakers, tenant, f.Tool, shared, f.Feature, state, req.Cursor, req.Size()+1)

@@ -32,8 +32,9 @@ func (s *Service) ForceTarget(ctx context.Context, p keys.Principal, t Target, s
 	if err := cmp.Or(p.Require(keys.OnCall), err); err != nil {
 		return Breaker{}, err
 	}
-	tool, _ := s.opts.Registry.Snapshot().Tool(t.Tool)
-	return s.force(ctx, p, located{key: keyOf(t, tool), tool: t.Tool}, state, note)
+	tools := s.currentTools()
+	tool, _ := tools.Tool(t.Tool)
+	return s.force(ctx, p, located{key: tools.keyOf(t, tool), tool: t.Tool}, state, note)
 }
 
 func (s *Service) force(ctx context.Context, p keys.Principal, at located, state State, note string) (Breaker, error) {

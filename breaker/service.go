@@ -29,9 +29,9 @@ type Options struct {
 
 // Service keeps circuits in Postgres. It is safe for concurrent use.
 type Service struct {
-	opts      Options
-	metrics   metrics
-	fallbacks atomic.Pointer[fallbackIndex]
+	opts    Options
+	metrics metrics
+	index   atomic.Pointer[toolIndex]
 }
 
 // New returns a Service.
@@ -43,24 +43,4 @@ func New(o Options) *Service {
 	}))
 	o.Jobs.Every("settle_circuits", sweepInterval, s.sweep)
 	return s
-}
-
-// fallbackIndex names the tools that are some tool's fallback in one snapshot.
-type fallbackIndex struct {
-	of    *registry.Snapshot
-	names map[string]bool
-}
-
-func (s *Service) isFallback(tools *registry.Snapshot, name string) bool {
-	index := s.fallbacks.Load()
-	if index == nil || index.of != tools {
-		index = &fallbackIndex{of: tools, names: map[string]bool{}}
-		for _, tool := range tools.Tools() {
-			for _, fallback := range tool.Fallbacks {
-				index.names[fallback] = true
-			}
-		}
-		s.fallbacks.Store(index)
-	}
-	return index.names[name]
 }

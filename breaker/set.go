@@ -15,7 +15,7 @@ import (
 // that batch, commit, Committed.
 type Set struct {
 	service *Service
-	tools   *registry.Snapshot
+	tools   *toolIndex
 	rows    map[string]*row
 	members map[Target]member
 	// logged holds the transitions made so far, in order.
@@ -48,7 +48,7 @@ type member struct {
 }
 
 func (s *Service) newSet(tools *registry.Snapshot) *Set {
-	return &Set{service: s, tools: tools, rows: map[string]*row{}, members: map[Target]member{}}
+	return &Set{service: s, tools: s.indexOf(tools), rows: map[string]*row{}, members: map[Target]member{}}
 }
 
 // member returns a target's circuit: closed and blank, unless one was loaded.
@@ -58,7 +58,7 @@ func (s *Set) member(t Target) member {
 		return m
 	}
 	m.tool, _ = s.tools.Tool(t.Tool)
-	key := keyOf(t, m.tool)
+	key := s.tools.keyOf(t, m.tool)
 	id := key.id()
 	if m.row, ok = s.rows[id]; !ok {
 		m.row = &row{circuit: newCircuit(), id: id, key: key, tool: t.Tool}
@@ -93,7 +93,7 @@ func (s *Set) Record(t Target, r Result, now time.Time) Status {
 }
 
 func (s *Set) noteTrial(t Target, settings registry.BreakerSettings, r Result) {
-	if _, noted := s.trials[t]; noted || r.Kind == Neutral || !s.service.isFallback(s.tools, t.Tool) {
+	if _, noted := s.trials[t]; noted || r.Kind == Neutral || !s.tools.isFallback[t.Tool] {
 		return
 	}
 	if s.trials == nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/names"
 	"github.com/recourse-svc/recourse/internal/problem"
-	"github.com/recourse-svc/recourse/registry"
 )
 
 // Target names who calls which tool, and so which circuit the call belongs to.
@@ -43,13 +42,6 @@ type key struct {
 	tenant, tool, provider, feature string
 }
 
-func keyOf(t Target, tool registry.Tool) key {
-	if provider := tool.ProviderName(); provider != "" && tool.Breaker.Scope == "provider" {
-		return key{tenant: t.Tenant, provider: provider, feature: t.Feature}
-	}
-	return key{tenant: t.Tenant, tool: t.Tool, feature: t.Feature}
-}
-
 // id is the circuit's name in URLs and incidents. Postgres text holds no NUL,
 // so the separator cannot occur in a part.
 func (k key) id() string {
@@ -69,15 +61,4 @@ func locate(tenant, tool, provider, feature string) located {
 		at.key.tool = tool
 	}
 	return at
-}
-
-// settingsFor returns the tool behind a stored circuit. If its scope or
-// provider has changed since, no call reaches this circuit any more, so it is
-// treated as switched off and does not stay open for ever.
-func settingsFor(tools *registry.Snapshot, at located) registry.Tool {
-	tool, _ := tools.Tool(at.tool)
-	if keyOf(Target{Tenant: at.key.tenant, Tool: at.tool, Feature: at.key.feature}, tool) != at.key {
-		tool.Breaker.Mode = modeOff
-	}
-	return tool
 }

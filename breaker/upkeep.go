@@ -50,7 +50,7 @@ const pruneCircuits = `
 		SELECT id FROM circuits WHERE updated_at < $1 AND due_at IS NULL AND machine -> 'forced' IS NULL
 		LIMIT $2 FOR UPDATE SKIP LOCKED)`
 
-// Prune deletes the transitions older than keep, and some of the circuits that
+// Prune deletes the transitions older than keep, and the circuits that
 // nothing has changed for a week, unless they are forced. Such a circuit starts
 // afresh with its next admission or outcome.
 func (s *Service) Prune(ctx context.Context, keep time.Duration) error {
@@ -58,8 +58,12 @@ func (s *Service) Prune(ctx context.Context, keep time.Duration) error {
 	if err := s.opts.Pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
 		return fmt.Errorf("prune circuits: %w", err)
 	}
-	if _, err := s.opts.Pool.Exec(ctx, pruneCircuits, now.Add(-idleCircuit), pruneBatch); err != nil {
-		return fmt.Errorf("prune circuits: %w", err)
+	for more := true; more; {
+		deleted, err := s.opts.Pool.Exec(ctx, pruneCircuits, now.Add(-idleCircuit), pruneBatch)
+		if err != nil {
+			return fmt.Errorf("prune circuits: %w", err)
+		}
+		more = deleted.RowsAffected() == pruneBatch
 	}
 	return postgres.DeleteBefore(ctx, s.opts.Pool, "circuit_transitions", "at", now.Add(-keep))
 }

@@ -134,6 +134,8 @@ func TestBreakerUpkeepSettlesAndPrunesIdleCircuits(t *testing.T) {
 	b.Client = s.Client
 	servicetest.Eventually(t, "the quiet circuit to close", func() bool { return b.transitions(id)[0].Reason == breaker.ReasonQuiet })
 
+	// More than one statement deletes.
+	s.DB.Exec(`INSERT INTO circuits (id, tenant, tool, provider, feature) SELECT n, '', 'fetch', '', n FROM generate_series(1, 10001) n`)
 	s.DB.Advance(8 * 24 * time.Hour)
 	breakerOf(t, s.Client, "busy").trip()
 	if err := s.Service.Parts.Breakers.Prune(t.Context(), 24*time.Hour); err != nil {

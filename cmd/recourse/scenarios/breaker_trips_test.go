@@ -90,6 +90,26 @@ func TestBreakerHoldsOneTenantToolAndFeature(t *testing.T) {
 	}
 }
 
+func TestBreakerOfAProviderIsNotMovedByAToolThatOptsOut(t *testing.T) {
+	t.Parallel()
+	s := servicetest.Start(t)
+	sharing := func(tool, mode string) breakerClient {
+		return breakerOf(t, s.Client, tool).register(object{"provider": "cloud", "breaker": object{"scope": "provider", "mode": mode}})
+	}
+	trial, other := sharing("trial", "observe"), sharing("other", "observe")
+	if mine, theirs := trial.outcomes(1, "success", nil), other.outcomes(1, "success", nil); mine.ID != theirs.ID {
+		t.Error("tools that all observe should share a circuit")
+	}
+
+	chat, exempt := sharing("chat", "auto"), sharing("exempt", "off")
+	trial.trip()
+	chat.expectAllowed()
+
+	chat.trip()
+	exempt.expectAllowed()
+	chat.ask(nil).ExpectProblem(http.StatusServiceUnavailable, "circuit_open", "chat")
+}
+
 func TestBreakerOffersAWayOnWhileOpen(t *testing.T) {
 	t.Parallel()
 	s := servicetest.Start(t)
