@@ -72,8 +72,12 @@ func (c courier) fold(ctx context.Context, tx pgx.Tx, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	// An attempt that seemed to fail may have arrived. Under its old id, a digest
+	// that has grown since would be dropped as a repeat.
 	_, err = tx.Exec(ctx, `
-		UPDATE deliveries SET priority = $2, next_attempt_at = CASE attempts WHEN 0 THEN $3 ELSE next_attempt_at END WHERE subject = $1`,
+		UPDATE deliveries SET priority = $2, next_attempt_at = CASE attempts WHEN 0 THEN $3 ELSE next_attempt_at END,
+			id = CASE attempts WHEN 0 THEN id ELSE gen_random_uuid() END
+		WHERE subject = $1`,
 		id, timing.priority, timing.dueAt(now))
 	c.metrics.digested.WithLabelValues(c.to.Name).Add(float64(folded))
 	return err

@@ -97,6 +97,23 @@ func TestADestinationThatComesBackIsNotFlooded(t *testing.T) {
 	equal(t, "arrived", types, append([]string{"incident.digest"}, slices.Repeat([]string{"incident.opened"}, 10)...))
 }
 
+func TestADigestThatGrewIsNotTakenForARepeat(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	w.raiseAll(acrossTenants("first", 11)...)
+	w.settle()
+	// The receiver may have taken each of these, and drops a webhook-id that it has seen.
+	w.desk.Refuse(http.StatusGatewayTimeout)
+	w.after(digestSettle)
+	w.after(digestSettle)
+	w.raiseOne(outage())
+	w.settle()
+	w.desk.Answer(nil)
+	w.after(time.Minute)
+	ids := w.desk.Requests()[10:]
+	equal(t, "same id unchanged, and once grown", []bool{ids[0] == ids[1], ids[1] == ids[2]}, []bool{true, false})
+	equal(t, "count", webhooktest.LastData[digest](w.desk).Count, 2)
+}
+
 func TestAFailedDigestShowsOnItsIncidents(t *testing.T) {
 	w := newWorld(t, deskOnly)
 	id := w.raiseAll(acrossTenants("tool", 11)...)[10]

@@ -168,6 +168,7 @@ func TestWrongSilencesAreRefused(t *testing.T) {
 	for name, request := range map[string]SilenceRequest{
 		"no matcher": {Duration: "1h"}, "no expiry": {Match: tool}, "both": {Match: tool, Duration: "1h", ExpiresAt: past},
 		"past": {Match: tool, ExpiresAt: past}, "no unit": {Match: tool, Duration: "5"}, "too long": {Match: tool, Duration: "721h"},
+		"leading star": {Match: Matcher{Tool: "*_api"}, Duration: "1h"}, "inner star": {Match: Matcher{Entry: "http.*3"}, Duration: "1h"},
 		"wrong reason": {Match: Matcher{Reason: "boredom"}, Duration: "1h"}, "NUL": {Match: Matcher{Tool: "a\x00"}, Duration: "1h"},
 	} {
 		equal(t, name, refusal(w.CreateSilence(t.Context(), onCall, request)), http.StatusBadRequest)

@@ -75,11 +75,19 @@ func (m Matcher) checked(p keys.Principal) (Matcher, error) {
 	var tenantErr error
 	m.Tenant, tenantErr = p.ActAs(m.Tenant)
 	choicesErr := checkChoices(&m.Severity, &m.Category, &m.Reason)
-	err := cmp.Or(tenantErr, choicesErr, problem.CheckName("match.tool", m.Tool), problem.CheckName("match.entry", m.Entry))
+	err := cmp.Or(tenantErr, choicesErr, checkPattern("match.tool", m.Tool), checkPattern("match.entry", m.Entry))
 	if err == nil && m == (Matcher{}) {
 		err = problem.Invalid(`match is empty; give a tenant, tool, severity, category, reason or entry, or "tool": "*" to silence everything`)
 	}
 	return m, err
+}
+
+// checkPattern refuses a pattern that would silently match nothing.
+func checkPattern(field, pattern string) error {
+	if !route.ValidPattern(pattern) {
+		return problem.Invalid("%s has a * before its end; only a final * is supported, as in billing_*", field)
+	}
+	return problem.CheckName(field, pattern)
 }
 
 func (r SilenceRequest) expiry(now time.Time) (time.Time, error) {

@@ -108,11 +108,11 @@ func baseURL(s *setting.Section, fallback, example string) string {
 }
 
 // Send delivers m. An error is always a *Failure, free of the destination's
-// address and credentials. The receipt is worth keeping even with an error.
+// address and credentials.
 func (d Destination) Send(ctx context.Context, m Message) (Receipt, error) {
 	receipt, err := d.sender.send(ctx, m)
 	if err != nil {
-		return receipt, AsFailure(err).without(d)
+		return Receipt{}, AsFailure(err).without(d)
 	}
 	return receipt, nil
 }

@@ -74,7 +74,11 @@ func (g gitHub) send(ctx context.Context, m Message) (Receipt, error) {
 	case !m.Event.Alerts():
 		return Receipt{}, &Failure{Reason: "the ticket is not in the repository that is now configured; close it by hand", Permanent: true}
 	case m.Tried:
-		if issue, found, err := g.find(ctx, m); found || err != nil {
+		issue, found, err := g.find(ctx, m)
+		if found && m.mayHaveGrown() {
+			err = g.follow(ctx, "/"+strconv.Itoa(issue.Number), m)
+		}
+		if found || err != nil {
 			return g.receipt(issue), err
 		}
 	}

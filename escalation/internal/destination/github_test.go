@@ -105,6 +105,8 @@ func TestGitHubSearchesAfterAnUnclearCreate(t *testing.T) {
 	hub.add(fakeIssue{Body: hub.issues[0].Body, PullRequest: &struct{}{}})
 	m.Tried = true
 	equal(t, "the first issue", deliver(t, d, m).Reference, "acme/ops#1")
+	m.Event = Digest
+	equal(t, "a digest, which may have grown", []any{deliver(t, d, m).Reference, len(hub.issues[0].comments)}, []any{"acme/ops#1", 1})
 	m.Key = "never-made"
 	equal(t, "one that was never made", deliver(t, d, m).Reference, "acme/ops#153")
 }

@@ -86,7 +86,11 @@ func (j jira) send(ctx context.Context, m Message) (Receipt, error) {
 	case !m.Event.Alerts():
 		return Receipt{}, &Failure{Reason: "the ticket was not made in Jira; close it by hand", Permanent: true}
 	case m.Tried:
-		if key, err := j.find(ctx, m); key != "" || err != nil {
+		key, err := j.find(ctx, m)
+		if key != "" && m.mayHaveGrown() {
+			err = j.follow(ctx, "/issue/"+key, m)
+		}
+		if key != "" || err != nil {
 			return j.receipt(key), err
 		}
 	}

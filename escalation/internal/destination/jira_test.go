@@ -188,6 +188,8 @@ func TestJiraSearchesAfterAnUnclearCreate(t *testing.T) {
 	contains(t, fail(t, d, m).Reason, "refused the email and token")
 	site.expired = false
 	equal(t, "the first issue", deliver(t, d, m).Reference, "OPS-1")
+	m.Event = Digest
+	equal(t, "a digest, which may have grown", []any{deliver(t, d, m).Reference, site.issues[0].comments}, []any{"OPS-1", 1})
 	m.Key = "never-made"
 	equal(t, "one that was never made", deliver(t, d, m).Reference, "OPS-2")
 }

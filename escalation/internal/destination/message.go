@@ -51,6 +51,10 @@ type Message struct {
 	Tried bool
 }
 
+// mayHaveGrown reports whether a ticket that an earlier attempt made may lack
+// part of m: incidents go on joining a digest until it is known to be sent.
+func (m Message) mayHaveGrown() bool { return m.Event == Digest }
+
 // Field is a piece of text under a fixed heading.
 type Field struct{ Name, Text string }
 

@@ -129,7 +129,7 @@ func parseChoices(s *setting.Section, key string, choices []string) []string {
 func parsePatterns(s *setting.Section, key string) []string {
 	values := parseValues(s, key)
 	for _, value := range values {
-		if strings.Contains(strings.TrimSuffix(value, "*"), "*") {
+		if !ValidPattern(value) {
 			s.Fail(key, "%s %q has a * before its end; only a final * is supported, as in billing_*", key, value)
 		}
 	}

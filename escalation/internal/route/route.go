@@ -72,6 +72,11 @@ func allowsAll(patterns, values []string) bool {
 	return !slices.ContainsFunc(values, func(v string) bool { return !allows(patterns, v) })
 }
 
+// ValidPattern reports whether any "*" in pattern is at its end.
+func ValidPattern(pattern string) bool {
+	return !strings.Contains(strings.TrimSuffix(pattern, "*"), "*")
+}
+
 // Fits reports whether value is pattern, or begins as a pattern that ends in "*" does.
 func Fits(pattern, value string) bool {
 	if prefix, open := strings.CutSuffix(pattern, "*"); open {
