@@ -19,7 +19,7 @@ import (
 	"github.com/recourse-svc/recourse/registry"
 )
 
-// A large audit holds a core and tens of megabytes, so only a few run at once
+// A large audit keeps cores busy and holds tens of megabytes, so only a few run at once
 // and live reports keep their share.
 const (
 	maxRunning = 4
@@ -78,16 +78,16 @@ func (s *Service) Run(ctx context.Context, p keys.Principal, request []byte) (*R
 	if err := s.opts.Pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&now); err != nil {
 		return nil, err
 	}
-	c := newClassifier(s.opts.Registry.Snapshot(), now)
+	snapshot := s.opts.Registry.Snapshot()
 	if t.operationID != "" {
-		err = s.loadOperation(ctx, t, c.snapshot)
+		err = s.loadOperation(ctx, t, snapshot)
 	} else {
-		err = c.classifyEvents(ctx, t.events)
+		err = classifyEvents(ctx, snapshot, t.events, now)
 	}
 	if err != nil {
 		return nil, err
 	}
-	report, err := complete(ctx, t, c, s.opts.Model, now)
+	report, err := complete(ctx, t, snapshot, s.opts.Model, now)
 	if err != nil {
 		return nil, err
 	}
@@ -108,23 +108,22 @@ func Offline(ctx context.Context, snapshot *registry.Snapshot, request []byte, n
 		return nil, problem.Invalid("operation_id: only the server has the log of operations; send this audit there")
 	}
 	t.tenant = name(t.tenant)
-	c := newClassifier(snapshot, now)
-	if err := c.classifyEvents(ctx, t.events); err != nil {
+	if err := classifyEvents(ctx, snapshot, t.events, now); err != nil {
 		return nil, err
 	}
-	return complete(ctx, t, c, nil, now)
+	return complete(ctx, t, snapshot, nil, now)
 }
 
 // complete settles the policy of a classified trace, grades it and seals the report.
-func complete(ctx context.Context, t *trace, c *classifier, reader *model.Client, now time.Time) (*Report, error) {
-	policySource := settlePolicy(ctx, t, c.snapshot, reader)
-	book, err := t.policy.compile(c, t.events)
+func complete(ctx context.Context, t *trace, snapshot *registry.Snapshot, reader *model.Client, now time.Time) (*Report, error) {
+	policySource := settlePolicy(ctx, t, snapshot, reader)
+	book, err := t.policy.compile(snapshot, t.events)
 	if err != nil {
 		return nil, err
 	}
 	report := grade(t, &book)
 	report.ID, report.CreatedAt, report.Tenant = uuid.Must(uuid.NewV7()), now.UTC(), t.tenant
-	report.Source, report.RegistryVersion = "trace", c.snapshot.Version()
+	report.Source, report.RegistryVersion = "trace", snapshot.Version()
 	if t.operationID != "" {
 		report.Source = "operation"
 	}

@@ -99,10 +99,13 @@ func (r *reader) pool(items []any) ([]candidate, error) {
 		r.noteUnknown(o, "fallback", "fallback_models")
 		c := candidate{
 			id:           r.name(o.text("model_id")),
-			capabilities: r.words(o.list("capabilities")),
+			capabilities: map[string]bool{},
 			tier:         r.tier(o),
 			p50MS:        o.number("p50_latency_ms"),
 			available:    o["available"] != false,
+		}
+		for _, capability := range r.words(o.list("capabilities")) {
+			c.capabilities[capability] = true
 		}
 		if first := slices.IndexFunc(items[:i], func(other any) bool { return fold(asObject(other).text("model_id")) == fold(o.text("model_id")) }); first >= 0 {
 			return nil, problem.Invalid("fallback_models[%d].model_id: repeats fallback_models[%d]; list each model once", i, first)

@@ -1,12 +1,17 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/recourse-svc/recourse/interpret/classify"
 	"github.com/recourse-svc/recourse/registry"
@@ -44,38 +49,58 @@ func (f *fault) final() bool {
 	return f.known() && (f.entry.Severity == registry.High || f.entry.Action == registry.Escalate || f.entry.Action == registry.Ignore)
 }
 
-// classifier classifies each distinct error of a trace once.
+// eventsPerPart is how many events one worker classifies.
+const eventsPerPart = 500
+
+// classifyEvents sets the fault of each event that failed. Where errors do not
+// repeat this is most of an audit's work, so a long trace is done in parts.
+func classifyEvents(ctx context.Context, snapshot *registry.Snapshot, events []event, now time.Time) error {
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for start := 0; start < len(events); start += eventsPerPart {
+		workers.Go(func() (err error) {
+			defer func() {
+				// Outside the request's goroutine, a panic would end the server.
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("classify a trace: panic: %v", cause)
+				}
+			}()
+			c := newClassifier(snapshot)
+			for i := start; i < min(start+eventsPerPart, len(events)) && ctx.Err() == nil; i++ {
+				c.now = *cmp.Or(events[i].timestamp, &now)
+				events[i].fault = c.faultOf(&events[i], events[i+1:])
+			}
+			return ctx.Err()
+		})
+	}
+	return workers.Wait()
+}
+
+// classifier remembers the errors that it has classified.
 type classifier struct {
 	snapshot *registry.Snapshot
-	now      time.Time
-	faults   map[failure]*fault
+	// now is when the error at hand was received; a Retry-After date counts from it.
+	now    time.Time
+	faults map[failure]*fault
 }
 
-func newClassifier(snapshot *registry.Snapshot, now time.Time) *classifier {
-	return &classifier{snapshot: snapshot, now: now, faults: map[failure]*fault{}}
+func newClassifier(snapshot *registry.Snapshot) *classifier {
+	return &classifier{snapshot: snapshot, faults: map[failure]*fault{}}
 }
 
-// classifyEvents sets the fault of each event that failed.
-func (c *classifier) classifyEvents(ctx context.Context, events []event) error {
-	for i := range events {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		e := &events[i]
-		if e.timestamp != nil {
-			c.now = *e.timestamp // A Retry-After date counts from when it was sent.
-		}
-		switch {
-		case !succeeded(e.failure.status):
-			e.fault = c.fault(e.failure)
-		case actedOn(e, events[i+1:]):
-			e.fault = c.faultInSuccess(e.failure)
-		}
-		if e.fault != nil && e.fault.category() == registry.Benign {
-			e.fault = nil
-		}
+// faultOf returns nil for an event that did not fail.
+func (c *classifier) faultOf(e *event, later []event) *fault {
+	var found *fault
+	switch {
+	case !succeeded(e.failure.status):
+		found = c.fault(e.failure)
+	case actedOn(e, later):
+		found = c.faultInSuccess(e.failure)
 	}
-	return nil
+	if found != nil && found.category() == registry.Benign {
+		return nil
+	}
+	return found
 }
 
 // faultInSuccess finds an error inside a reply whose status is good. Of the
@@ -92,7 +117,13 @@ func (c *classifier) faultInSuccess(f failure) *fault {
 	return nil
 }
 
-func (c *classifier) fault(f failure) *fault { return remembered(c.faults, f, c.classify) }
+func (c *classifier) fault(f failure) *fault {
+	// A wait may be until a date, and so be shorter for a later event.
+	if known := c.faults[f]; known == nil || known.wait > 0 {
+		c.faults[f] = c.classify(f)
+	}
+	return c.faults[f]
+}
 
 // classify tries the readings of a failure in turn, the most literal first.
 func (c *classifier) classify(f failure) *fault {

@@ -56,11 +56,11 @@ type terms []term
 
 // compile resolves a policy's terms, and refuses one that contradicts itself or
 // has a word that means nothing, which would otherwise silently never apply.
-func (p *Policy) compile(c *classifier, events []event) (rulebook, error) {
+func (p *Policy) compile(snapshot *registry.Snapshot, events []event) (rulebook, error) {
 	if p == nil {
 		return rulebook{}, nil
 	}
-	book := rulebook{fallbackAfter: p.FallbackAfter}
+	book, c := rulebook{fallbackAfter: p.FallbackAfter}, newClassifier(snapshot)
 	for _, list := range []struct {
 		field string
 		texts []string

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/recourse-svc/recourse/internal/model"
 	"github.com/recourse-svc/recourse/registry"
@@ -85,6 +84,6 @@ func parsePolicyReply(reply string, snapshot *registry.Snapshot) (*Policy, error
 		return nil, err
 	}
 	policy := readPolicy(doc)
-	_, err := policy.compile(newClassifier(snapshot, time.Time{}), nil)
+	_, err := policy.compile(snapshot, nil)
 	return policy, err
 }

@@ -88,11 +88,10 @@ func (o Overview) Flagged(f Flag) bool { return slices.Contains(o.Flags, f) }
 type Report struct {
 	Overview
 	// PolicySource is "structured", "model" (read from free text), "recourse" or "none".
-	PolicySource  string   `json:"policy_source"`
-	RoutingPolicy *Policy  `json:"routing_policy"`
-	Warnings      []string `json:"warnings"`
-	// Decisions must stay the last member: seal relies on it.
-	Decisions []Decision `json:"decisions"`
+	PolicySource  string     `json:"policy_source"`
+	RoutingPolicy *Policy    `json:"routing_policy"`
+	Warnings      []string   `json:"warnings"`
+	Decisions     []Decision `json:"decisions"`
 
 	encoded []byte
 }

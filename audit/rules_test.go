@@ -127,6 +127,13 @@ func TestLatencyThreshold(t *testing.T) {
 	}
 }
 
+func TestAWaitUntilADateCountsFromEachEvent(t *testing.T) {
+	throttled := failed("429", 0, retry).with("error", members{"status": 429, "headers": members{"Retry-After": "Thu, 02 Apr 2026 10:01:00 GMT"}})
+	expectLast(t, traceOf(throttled).with("latency_threshold_ms", 20000), fallBack, audit.MissedFallback)
+	later := throttled.with("retry_count", 1, "timestamp", "2026-04-02T10:00:59Z")
+	expectLast(t, traceOf(throttled, later).with("latency_threshold_ms", 20000), retry, "")
+}
+
 func TestPool(t *testing.T) {
 	spent := failed("503", 3, fallBack)
 	seeing := spent.with("required_capabilities", []string{"Vision"})

@@ -1,60 +1,96 @@
 package audit
 
 import (
-	"bytes"
+	"encoding"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"runtime"
-	"slices"
+	"reflect"
 
+	"github.com/santhosh-tekuri/jsonschema/v5"
 	"golang.org/x/sync/errgroup"
 )
 
-const decisionsPerPiece = 250
-
-// seal encodes the report and checks it against its schema. That is the larger
-// part of an audit's work, and a decoded report is many times its size, so it
-// is done in pieces: each a whole report with some of the decisions.
+// seal checks the report against its schema, and encodes it.
+//
+// Validating thousands of decisions as JSON objects would take longer than the
+// rest of the audit. But they all have the same members, so one of them shows
+// that none is missing or extra, and the rest are checked member by member.
 func (r *Report) seal() error {
-	const tail = "]}"
-	empty := *r
-	empty.Decisions = []Decision{}
-	head, err := json.Marshal(&empty)
-	if err != nil {
-		return fmt.Errorf("encode audit: %w", err)
-	}
-	head = bytes.TrimSuffix(head, []byte(tail))
-
-	pieces := slices.Collect(slices.Chunk(r.Decisions, decisionsPerPiece))
-	parts := make([][]byte, len(pieces))
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, decisions := range pieces {
-		workers.Go(func() error {
-			piece := empty
-			piece.Decisions = decisions
-			data, err := encodeChecked(&piece)
-			if err == nil {
-				parts[i] = data[len(head) : len(data)-len(tail)]
-			}
-			return err
-		})
-	}
-	if err := workers.Wait(); err != nil {
+	outline := *r
+	outline.Decisions = r.Decisions[:1]
+	var encoder errgroup.Group
+	encoder.Go(func() (err error) {
+		r.encoded, err = json.Marshal(r)
+		return err
+	})
+	if err := errors.Join(checkEncoded(&outline), checkMembers(r.Decisions[1:]), encoder.Wait()); err != nil {
 		return fmt.Errorf("audit breaks its own schema: %w", err)
 	}
-	r.encoded = slices.Concat(head, bytes.Join(parts, []byte(",")), []byte(tail))
 	return nil
 }
 
-func encodeChecked(r *Report) ([]byte, error) {
+func checkEncoded(r *Report) error {
 	data, err := json.Marshal(r)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var doc any
 	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, err
+		return err
 	}
-	return data, reportSchema().Validate(doc)
+	return reportSchema().Validate(doc)
+}
+
+func decisionSchema() *jsonschema.Schema { return reportSchema().Properties["decisions"].Items2020.Ref }
+
+// checkMembers validates each member of each decision against that member's schema.
+func checkMembers(decisions []Decision) error {
+	all := reflect.ValueOf(decisions)
+	for field := range reflect.TypeFor[Decision]().Fields() {
+		name := field.Tag.Get("json")
+		schema, passed := decisionSchema().Properties[name], map[any]bool{}
+		for i := range decisions {
+			value := asDecoded(all.Index(i).FieldByIndex(field.Index))
+			if _, isList := value.([]any); !isList {
+				if passed[value] {
+					continue
+				}
+				passed[value] = true
+			}
+			if err := schema.Validate(value); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// asDecoded returns what encoding a member of a Decision and decoding it would give.
+func asDecoded(v reflect.Value) any {
+	switch v.Kind() {
+	case reflect.String:
+		return v.String()
+	case reflect.Int:
+		return float64(v.Int())
+	case reflect.Pointer:
+		if v.IsNil() {
+			return nil
+		}
+		return asDecoded(v.Elem())
+	case reflect.Slice:
+		if v.IsNil() {
+			return nil
+		}
+		items := make([]any, v.Len())
+		for i := range items {
+			items[i] = asDecoded(v.Index(i))
+		}
+		return items
+	}
+	if marshaler, ok := v.Interface().(encoding.TextMarshaler); ok {
+		text, _ := marshaler.MarshalText() // If this fails, so does encoding the report.
+		return string(text)
+	}
+	return v.Interface()
 }

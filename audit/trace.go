@@ -2,7 +2,6 @@ package audit
 
 import (
 	"crypto/sha256"
-	"slices"
 	"time"
 )
 
@@ -67,7 +66,7 @@ type failure struct {
 // candidate is a model in the fallback pool.
 type candidate struct {
 	id           string
-	capabilities []string
+	capabilities map[string]bool
 	tier         tier
 	p50MS        *float64
 	available    bool
@@ -76,7 +75,7 @@ type candidate struct {
 // lacks returns the first of needs that the model cannot meet.
 func (c *candidate) lacks(needs []string) (string, bool) {
 	for _, need := range needs {
-		if !slices.Contains(c.capabilities, need) {
+		if !c.capabilities[need] {
 			return need, true
 		}
 	}
