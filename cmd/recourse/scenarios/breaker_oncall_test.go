@@ -134,15 +134,16 @@ func TestBreakerUpkeepSettlesAndPrunesIdleCircuits(t *testing.T) {
 	b.Client = s.Client
 	servicetest.Eventually(t, "the quiet circuit to close", func() bool { return b.transitions(id)[0].Reason == breaker.ReasonQuiet })
 
-	// More than one statement deletes.
-	s.DB.Exec(`INSERT INTO circuits (id, tenant, tool, provider, feature) SELECT n, '', 'fetch', '', n FROM generate_series(1, 10001) n`)
+	// More than two statements delete: the test's and that of the server's own pruning.
+	s.DB.Exec(`INSERT INTO circuits (id, tenant, tool, provider, feature) SELECT n, '', 'fetch', '', n FROM generate_series(1, 20001) n`)
 	s.DB.Advance(8 * 24 * time.Hour)
 	breakerOf(t, s.Client, "busy").trip()
 	if err := s.Service.Parts.Breakers.Prune(t.Context(), 24*time.Hour); err != nil {
 		t.Fatal(err)
 	}
-	if s.DB.Count(`SELECT count(*) FROM circuits WHERE tool IN ('retired', 'busy')`) != 2 || s.DB.Count(`SELECT count(*) FROM circuits`) != 2 ||
-		s.DB.Count(`SELECT count(*) FROM circuit_transitions`) != 1 {
+	// The server's own pruning may still hold some.
+	servicetest.Eventually(t, "the idle circuits to go", func() bool { return s.DB.Count(`SELECT count(*) FROM circuits`) == 2 })
+	if s.DB.Count(`SELECT count(*) FROM circuits WHERE tool IN ('retired', 'busy')`) != 2 || s.DB.Count(`SELECT count(*) FROM circuit_transitions`) != 1 {
 		t.Errorf("after pruning: %s", s.Get("/v1/breakers").Body)
 	}
 }
