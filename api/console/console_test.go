@@ -2,15 +2,21 @@ package console
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/labstack/echo/v4"
 
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/page"
 	"github.com/recourse-svc/recourse/interpret"
+	"github.com/recourse-svc/recourse/interpret/curate"
 	"github.com/recourse-svc/recourse/interpret/stats"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/registry/catalog"
@@ -104,6 +110,24 @@ func TestASearchOfTheLogIsBoundedUnlessAnIndexServesIt(t *testing.T) {
 	} {
 		if got := indexed(c.filter, c.by); got != c.want {
 			t.Errorf("%+v by %+v: got %v", c.filter, c.by, got)
+		}
+	}
+}
+
+func TestAnEmptyPageOfUnknownErrorsClaimsOnlyWhatWasChecked(t *testing.T) {
+	for _, c := range []struct {
+		target string
+		next   *string
+		want   string
+	}{
+		{"/registry/unknown", nil, "Every recent error has an entry"},
+		{"/registry/unknown", new("later"), "checked so far"},
+		{"/registry/unknown?cursor=later", nil, "no more unknown errors"},
+	} {
+		reply := httptest.NewRecorder()
+		v := new(Console).newVisit(echo.New().NewContext(httptest.NewRequest(http.MethodGet, c.target, nil), reply))
+		if err := v.render("unknown", "", page.List[curate.Unknown]{NextCursor: c.next}); err != nil || !strings.Contains(reply.Body.String(), c.want) {
+			t.Errorf("%q is missing (%v): %s", c.want, err, reply.Body)
 		}
 	}
 }

@@ -39,13 +39,6 @@ func New(o Options) *Service {
 	return &Service{pool: o.Pool, registry: o.Registry, model: o.Model, scans: semaphore.NewWeighted(1), depth: fullDepth}
 }
 
-// Quick returns s with replays short enough for a page. Their Extent says what they covered.
-func (s *Service) Quick() *Service {
-	quick := *s
-	quick.depth = quickDepth
-	return &quick
-}
-
 // Outcome is what a change did, or in a dry run would do.
 type Outcome struct {
 	// Version is the newest version afterwards, so a dry run leaves it as it was.

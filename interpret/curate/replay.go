@@ -3,7 +3,6 @@ package curate
 import (
 	"context"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -17,19 +16,6 @@ const (
 	replayBatch = 256
 	// maxReplayWorkers leaves a large machine's other cores to verdicts.
 	maxReplayWorkers = 4
-)
-
-// allowance bounds one pass over the log. Matching costs by the byte, too.
-type allowance struct{ errors, bytes int }
-
-// depth is how much of the log a replay reads: the newest errors, and then older
-// ones that matched no entry. Those are what most new entries are written for,
-// and a short replay of a busy log would otherwise miss them.
-type depth struct{ newest, olderUnknown allowance }
-
-var (
-	fullDepth  = depth{newest: allowance{100_000, math.MaxInt}}
-	quickDepth = depth{newest: allowance{2000, 512 << 10}, olderUnknown: allowance{1000, 256 << 10}}
 )
 
 const (

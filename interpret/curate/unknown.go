@@ -41,7 +41,8 @@ type unmatched struct {
 }
 
 // Unknown lists unknown errors by fingerprint, most frequent first. A group
-// leaves the list as soon as an entry matches its newest errors.
+// leaves the list as soon as an entry matches its newest errors. If that is true
+// of many, a Quick service may return a short page with a cursor to go on from.
 func (s *Service) Unknown(ctx context.Context, p keys.Principal, req page.Request) (page.List[Unknown], error) {
 	if err := p.RequireUnboundAdmin(); err != nil {
 		return page.List[Unknown]{}, err
@@ -50,15 +51,14 @@ func (s *Service) Unknown(ctx context.Context, p keys.Principal, req page.Reques
 	if err != nil {
 		return page.List[Unknown]{}, err
 	}
-	var items []Unknown
-	err = s.scan(ctx, func(ctx context.Context) error {
+	var groups, items []Unknown
+	err = s.scan(ctx, func(ctx context.Context) (err error) {
 		if from.until.IsZero() {
 			if err := s.pool.QueryRow(ctx, `SELECT recourse_now()`).Scan(&from.until); err != nil {
 				return err
 			}
 		}
-		groups, err := s.countUnknown(ctx, from)
-		if err == nil {
+		if groups, err = s.countUnknown(ctx, from); err == nil {
 			items, err = s.stillUnknown(ctx, groups, req.Size()+1)
 		}
 		return err
@@ -66,7 +66,12 @@ func (s *Service) Unknown(ctx context.Context, p keys.Principal, req page.Reques
 	if err != nil {
 		return page.List[Unknown]{}, fmt.Errorf("list unknown errors: %w", err)
 	}
-	return page.Of(req, items, func(u Unknown) string { return unknownCursor{from.until, u.Count, u.Fingerprint}.String() }), nil
+	cursor := func(u Unknown) string { return unknownCursor{from.until, u.Count, u.Fingerprint}.String() }
+	list := page.Of(req, items, cursor)
+	if list.NextCursor == nil && len(groups) == s.depth.unknownGroups {
+		list.NextCursor = new(cursor(groups[len(groups)-1]))
+	}
+	return list, nil
 }
 
 // unknownCursor fixes the time up to which errors count, so that groups keep
@@ -103,7 +108,7 @@ func (s *Service) countUnknown(ctx context.Context, from unknownCursor) ([]Unkno
 			WHERE entry IS NULL AND created_at <= $1 ORDER BY created_at DESC LIMIT $2
 		) newest
 		GROUP BY fingerprint HAVING count(*) < $3 OR count(*) = $3 AND fingerprint > $4
-		ORDER BY count(*) DESC, fingerprint`, from.until, unknownLimit, from.count, from.fingerprint)
+		ORDER BY count(*) DESC, fingerprint LIMIT $5`, from.until, unknownLimit, from.count, from.fingerprint, s.depth.unknownGroups)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (u Unknown, err error) {
 		err = row.Scan(&u.Fingerprint, &u.Count, &u.FirstSeen, &u.LastSeen)
 		return u, err

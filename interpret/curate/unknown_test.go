@@ -69,3 +69,21 @@ func TestPagesOfUnknownErrorsHoldStillWhileMoreArrive(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuickListStopsAmongGroupsThatHaveEntriesByNow(t *testing.T) {
+	b := newBench(t, nil)
+	for group := range 401 {
+		b.log(1, group, registry.Query{Tool: "search", Text: "the dock is closed"})
+	}
+	b.log(1, 999, registry.Query{Tool: "search", Text: "the crane is stuck"})
+	b.apply(registry.PutEntry(entry("dock", registry.Match{Pattern: "dock is closed"}, registry.Retry)))
+
+	first, err := b.Quick().Unknown(t.Context(), admin, page.Request{})
+	if err != nil || len(first.Items) != 0 || first.NextCursor == nil {
+		t.Fatalf("got %+v, %v", first, err)
+	}
+	second, err := b.Quick().Unknown(t.Context(), admin, page.Request{Cursor: *first.NextCursor})
+	if err != nil || len(second.Items) != 1 || second.Items[0].Fingerprint != fingerprint(999) || second.NextCursor != nil {
+		t.Errorf("got %+v, %v", second, err)
+	}
+}
