@@ -70,10 +70,12 @@ func isTimestamp(value string) bool { return matchesShape(value, "9999-99-99") }
 func hasDigitAndLetter(value string) bool { return digit.any(value) && letter.any(value) }
 
 func longestRun(text string, set *charset) int {
-	longest := 0
-	for i := 0; i < len(text); i++ {
-		n := set.prefixLen(text[i:])
-		longest, i = max(longest, n), i+n
+	longest, n := 0, 0
+	for i := range len(text) {
+		if n++; !set.has(text[i]) {
+			n = 0
+		}
+		longest = max(longest, n)
 	}
 	return longest
 }

@@ -17,7 +17,7 @@ func (s *scanner) findEchoes() {
 			continue
 		}
 		for name := range strings.SplitSeq(s.text[sp.start:sp.end], ".") {
-			if len(name) < shortestEcho || !base64URL.all(name) || !letter.any(name) || isTechnical(name) || letter.all(name) && !s.isEchoedWord(name) {
+			if len(name) < shortestEcho || !base64URL.all(name) || !letter.any(name) || letter.all(name) && !s.isEchoedWord(name) || isTechnical(name) {
 				continue
 			}
 			if known[name] == "" {

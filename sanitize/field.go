@@ -1,12 +1,11 @@
 package sanitize
 
-import "strings"
-
 // A field is a key with a value, in any notation: key=value, "key": "value",
 // key => value, a header, or <Key>value</Key>.
 type field struct {
 	key        string // as written, with any dotted path
 	keyStart   int
+	name       string // the key's last segment in lower case
 	prev, last string // the key's last two words in lower case
 	start      int    // of the value, before any quote
 	assigned   bool   // written with =
@@ -19,6 +18,10 @@ var (
 	fieldMark  = chars(":=>")
 	memberLead = chars("{,;([|")
 )
+
+const maxKeyLen = 2 * maxWordLen
+
+func (f *field) isDotted() bool { return len(f.key) > len(f.name) }
 
 // keyEnd is where the key of a field with this separator would end.
 func (s *scanner) keyEnd(separator int) (end int, quoted bool) {
@@ -39,14 +42,15 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 		return field{}, false
 	}
 	keyEnd, quotedKey := s.keyEnd(separator)
-	keyStart := s.skipBack(keyEnd, dottedName, 2*maxWordLen)
+	nameStart := s.skipBack(keyEnd, base64URL, maxKeyLen)
+	keyStart := s.skipBack(nameStart, dottedName, maxKeyLen-(keyEnd-nameStart))
 	if keyStart == keyEnd || (mark == '>' && s.at(keyStart-1) != '<') {
 		return field{}, false
 	}
-	if mark == ':' && !quotedKey && s.isClassName(keyStart, keyEnd) {
+	if mark == ':' && !quotedKey && s.isClassName(keyStart, nameStart, keyEnd) {
 		return field{}, false
 	}
-	f := field{key: s.text[keyStart:keyEnd], keyStart: keyStart, start: s.skipAtMost(after, blank, maxIndent), assigned: mark == '='}
+	f := field{key: s.text[keyStart:keyEnd], keyStart: keyStart, name: s.lower[nameStart:keyEnd], start: s.skipAtMost(after, blank, maxIndent), assigned: mark == '='}
 	lastStart := s.subwordStart(keyEnd)
 	f.last = s.lower[lastStart:keyEnd]
 	if subwordGap.has(s.at(lastStart - 1)) {
@@ -69,13 +73,11 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 }
 
 // isClassName recognises an exception's class before its message, as in errors.DuplicateColumn or PG::UndefinedTable.
-func (s *scanner) isClassName(start, end int) bool {
-	key := s.text[start:end]
-	dot := strings.LastIndexByte(key, '.')
-	if dot == len(key)-1 || !upper.has(key[dot+1]) {
+func (s *scanner) isClassName(start, name, end int) bool {
+	if name == end || !upper.has(s.text[name]) {
 		return false
 	}
-	return s.follows(start, "::") || s.index(start, start+dot+1, "errors.") >= 0 || s.index(start, start+dot+1, "exceptions.") >= 0
+	return s.follows(start, "::") || s.index(start, name, "errors.") >= 0 || s.index(start, name, "exceptions.") >= 0
 }
 
 // startsMember reports whether the key at i is first on its line, in its list or in its sentence.
@@ -101,11 +103,6 @@ func (s *scanner) subwordStart(end int) int {
 }
 
 var lowerDigit = lower.plus(digitBytes)
-
-// fieldName is the key's last segment in lower case.
-func (s *scanner) fieldName(f *field) string {
-	return s.lower[f.keyStart+strings.LastIndexByte(f.key, '.')+1 : f.keyStart+len(f.key)]
-}
 
 // standsAlone reports whether a bare value that ends at i is all of its field.
 func (s *scanner) standsAlone(i int) bool {

@@ -42,22 +42,21 @@ func (s *scanner) findFields() {
 
 // markField returns the end of what it read, if that may be long, or 0.
 func (s *scanner) markField(f *field) int {
-	if s.inPlaceholder(f.keyStart) || (s.inPlaceholder(f.start+1) && !strings.Contains(f.key, ".")) {
+	if s.inPlaceholder(f.keyStart) || (s.inPlaceholder(f.start+1) && !f.isDotted()) {
 		return 0
 	}
-	name := s.fieldName(f)
 	switch {
 	case f.last == "cookie" || f.last == "cookies":
 		return s.markWholeValue(f, labelCookie)
 	case s.scope != errorScope && !f.assigned:
 		return 0
-	case s.isQueryField(f, name):
+	case s.isQueryField(f):
 		return s.markWholeValue(f, labelSQL)
-	case (name == "cmd" || name == "command" || name == "escapedcommand") && f.structured && s.at(f.start) != '{':
+	case (f.name == "cmd" || f.name == "command" || f.name == "escapedcommand") && f.structured && s.at(f.start) != '{':
 		start, end := s.wholeValue(f)
 		s.markArguments(start, end)
 		return end
-	case dataHolders.has(name) && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
+	case dataHolders.has(f.name) && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
 		return s.markWholeValue(f, labelValue)
 	}
 	if column := s.dataMemberStart(f); column > 0 {
@@ -75,8 +74,8 @@ func (s *scanner) isSentBody(f *field) bool {
 var queryKeys = words("sql query statement stmt internalquery internal_query")
 
 // isQueryField finds the statements that isStatement cannot: those of rare kinds, and those with a typing error.
-func (s *scanner) isQueryField(f *field, name string) bool {
-	if !queryKeys.has(name) || !f.structured || opening.has(s.at(f.start)) {
+func (s *scanner) isQueryField(f *field) bool {
+	if !queryKeys.has(f.name) || !f.structured || opening.has(s.at(f.start)) {
 		return false
 	}
 	start := s.skipAtMost(f.start, quoteMark, 1)
@@ -103,7 +102,7 @@ func (s *scanner) holdsData(f *field) bool {
 
 // dataMemberStart returns where the column starts in a key such as errors.instance.dataValues.email, or 0.
 func (s *scanner) dataMemberStart(f *field) int {
-	if !f.structured || f.assigned || strings.HasPrefix(f.last, "after") || f.prev == "chat" {
+	if !f.isDotted() || !f.structured || f.assigned || strings.HasPrefix(f.last, "after") || f.prev == "chat" {
 		return 0
 	}
 	i, end := f.keyStart, f.keyStart+len(f.key)
@@ -177,7 +176,7 @@ func (s *scanner) markNamedValue(f *field, l label) int {
 		return 0
 	}
 	isList := s.at(f.start) == '[' && quoteMark.has(s.at(s.skipAtMost(f.start+1, space, maxIndent)))
-	isDotted := strings.Contains(f.key, ".") && s.startsLine(f.keyStart)
+	isDotted := f.isDotted() && s.startsLine(f.keyStart)
 	if f.structured && (isList || (isDotted && f.last == "value")) {
 		return s.markWholeValue(f, l)
 	}

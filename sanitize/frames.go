@@ -71,6 +71,7 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 	number := digit.prefixLen(text)
 	switch {
 	case text == "":
+	case l.indent == 0 && letter.has(text[0]) && !strings.HasPrefix(text, "at ") && !strings.HasPrefix(text, "LINE "): // most lines
 	case strings.HasPrefix(text, "at "): // JavaScript, Java, C#, Rust
 		end = s.restEnd(l.start)
 		if frame := s.text[l.start:end]; isFrame(frame[len("at "):]) {

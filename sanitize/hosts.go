@@ -34,19 +34,22 @@ var (
 // isHostAt leaves out the look-alikes: System.IO, a call, and the id in a model's "entry aws.internal".
 func (s *scanner) isHostAt(start, end int) bool {
 	name, folded := s.text[start:end], s.lower[start:end]
+	if !isHost(folded) {
+		return false
+	}
 	isSpeltAsHost := name == folded || upperWordChars.all(name) || digit.any(name) || strings.Contains(name, "-")
 	isEntryID := s.scope == proseScope && strings.Count(name, ".") == 1 && s.near(start, 12, "entry")
-	return isHost(folded) && isSpeltAsHost && s.at(end) != '(' && !isEntryID
+	return isSpeltAsHost && s.at(end) != '(' && !isEntryID
 }
 
 // isHost judges a lower-case dotted name with no other context.
 func isHost(name string) bool {
-	first, _, _ := strings.Cut(name, ".")
-	topLevel := name[strings.LastIndexByte(name, '.')+1:]
-	switch {
-	case first == name || first == "" || len(name) > maxHostLen || strings.Contains(name, ".."):
+	first, _, dotted := strings.Cut(name, ".")
+	if !dotted || first == "" || len(name) > maxHostLen || strings.Contains(name, "..") {
 		return false
-	case codeRoots.has(first):
+	}
+	topLevel := name[strings.LastIndexByte(name, '.')+1:]
+	if codeRoots.has(first) {
 		return strings.Count(name, ".") >= 2 && (topLevel == "com" || topLevel == "internal" || topLevel == "local") &&
 			first != "java" && first != "jdk" && first != "org" && first != "io" && first != "com" && first != "error"
 	}

@@ -26,18 +26,21 @@ var nouns = byWord(map[label]string{
 // chatRoles are the roles that model APIs complain about.
 var chatRoles = words("user assistant system tool developer function model")
 
+// nameLinks may stand between a noun and the name.
+var nameLinks = []string{"name ", "named ", "id ", "called ", "reference "}
+
 func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 	i := s.skipAtMost(nounEnd, blank, 2)
 	if i == nounEnd {
 		return
 	}
-	for _, link := range [...]string{"name ", "named ", "id ", "called ", "reference "} {
+	for _, link := range nameLinks {
 		if s.has(i, link) {
 			i += len(link)
 		}
 	}
 	switch n := s.nameAt(i); {
-	case n.start == n.end || s.at(n.after) == '=':
+	case s.at(n.after) == '=' || !hasContent(s.text[n.start:n.end]):
 	case s.isNamedBy(nounStart, l, n):
 		s.markName(n, l)
 	case s.isPlainName(nounStart, n):
@@ -49,8 +52,6 @@ func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 	text, word := s.text[n.start:n.end], s.lower[n.start:n.end]
 	switch {
-	case !hasContent(text):
-		return false
 	case l == labelID:
 		return s.follows(noun, "with ") && len(word) > 3 && digit.any(word) && !s.near(noun, 16, "request")
 	case n.quoted:

@@ -10,17 +10,23 @@ var (
 
 // findTokens removes what its own spelling gives away: URLs, paths, hosts and ids.
 func (s *scanner) findTokens() {
-	i := 0
+	text, i := s.text, 0
 	for _, r := range s.runs {
 		start, end := r.after(i)
-		isOrdinaryWord := r.holds == aLower && endsPlainWord.has(r.next)
-		if isOrdinaryWord && start == i+1 && notTokenHead.has(s.text[i]) {
+		switch {
+		case start >= end:
+		case s.isUnremarkable(r) && notTokenHead.all(text[i:start]):
 			i = end
-		} else if start < end {
+		default:
 			i = s.markTokensIn(i, end)
 		}
 	}
-	s.markTokensIn(i, len(s.text))
+	s.markTokensIn(i, len(text))
+}
+
+// isUnremarkable recognises most words without reading them: letters of one case, joined to nothing.
+func (s *scanner) isUnremarkable(r run) bool {
+	return (r.holds == aLower || r.holds == anUpper) && (endsPlainWord.has(r.next) || r.next == ':' && s.at(int(r.to)+1) == ' ')
 }
 
 // markTokensIn judges the tokens that start from i up to limit, and returns where the last one ends.

@@ -79,14 +79,15 @@ type keyPrefix struct {
 	format *keyFormat
 }
 
-// keyPrefixes holds the prefixes by their first byte, in the table's order.
-var keyPrefixes = func() (index [256][]keyPrefix) {
+// keyPrefixes holds the prefixes by their first two bytes, in the table's order.
+var keyPrefixes = func() *wordTable[[]keyPrefix] {
+	index := map[string][]keyPrefix{}
 	for i := range keyFormats {
 		for prefix := range strings.FieldsSeq(keyFormats[i].prefixes) {
-			index[prefix[0]] = append(index[prefix[0]], keyPrefix{prefix, &keyFormats[i]})
+			index[prefix[:2]] = append(index[prefix[:2]], keyPrefix{prefix, &keyFormats[i]})
 		}
 	}
-	return index
+	return newWordTable(index)
 }()
 
 const (
@@ -100,8 +101,8 @@ func vendorKeyAt(text string) (*keyFormat, int) {
 	if len(text) < shortestKey {
 		return nil, 0
 	}
-	for _, candidate := range keyPrefixes[text[0]] {
-		if candidate.prefix[1] != text[1] || !strings.HasPrefix(text, candidate.prefix) {
+	for _, candidate := range keyPrefixes.get(text[:2]) {
+		if !strings.HasPrefix(text, candidate.prefix) {
 			continue
 		}
 		rest := text[len(candidate.prefix):]

@@ -105,6 +105,9 @@ func isDiagnostic(name string) bool {
 
 // isTechnical reports whether a name is wholly of technical words, like max_tokens or messages[0].content.
 func isTechnical(name string) bool {
+	if name != "" && lower.all(name) {
+		return knownWords.has(name)
+	}
 	if longestRun(name, digit) > 3 || unusual.any(name) {
 		return false
 	}
@@ -138,7 +141,7 @@ func isSentence(text string) bool {
 // isIdentifier reports whether a bare word is spelt as only a name would be.
 func isIdentifier(word string) bool {
 	switch {
-	case !letter.any(word) || isErrorCode(word):
+	case lower.all(word) || !letter.any(word) || isErrorCode(word):
 		return false
 	case strings.ContainsAny(word, "_$"):
 		return true
