@@ -62,6 +62,9 @@ var predicates = map[string]predicate{
 	"procedure": {" is not a procedure", labelFunction},
 	"query":     {" matching query", labelTable},
 	"null":      {" cannot be null", labelColumn},
+	"exist":     {" must exist", labelColumn},
+	"blank":     {" can't be blank", labelColumn},
+	"sudoers":   {" is not in the sudoers", labelUser},
 	"taken":     {" has already been taken", labelColumn},
 	"directory": {": no such file or directory", labelPath},
 }

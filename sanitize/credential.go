@@ -5,7 +5,12 @@ import "strings"
 func (s *scanner) isPassword(start, end int) bool {
 	value := s.text[start:end]
 	return len(value) >= 3 && alnum.any(value) && !isStandIn(value) && !isMasked(value, s.text[end:]) &&
-		!statusWords.has(strings.TrimRight(s.lower[start:end], ":!")) && !strings.HasSuffix(value, ":") && !isErrorCode(value)
+		!statusWords.has(strings.TrimRight(s.lower[start:end], ":!")) && !strings.HasSuffix(value, ":") && !isErrorCode(value) && !isFaultName(value)
+}
+
+// isFaultName recognises a code like too_short, which a form reports under its field's name.
+func isFaultName(value string) bool {
+	return isWords(value) && hasSubword(value, faultWords) && !hasCoinedWord(value)
 }
 
 // isStandIn recognises a variable, a template or another tool's redaction in a value's place.
@@ -61,6 +66,9 @@ func isCredential(value, after string, need evidence) bool {
 	if need == random {
 		isLongMix := longestRun(value, alnum) >= 24 && hasDigitAndLetter(value)
 		return len(value) >= 16 && (isRandom(value) || isLongMix) && longestRun(value, alnum) >= 12 && !isUUID(value) && !strings.HasPrefix(value, "tok_")
+	}
+	if longestRun(value, digit) == 1 && !isRandom(value) && !hasCoinedWord(value) {
+		return false // a term like oauth2_required
 	}
 	return hasDigitAndLetter(value) || (len(value) >= 16 && (isRandom(value) || lower.all(value) || digit.all(value)))
 }

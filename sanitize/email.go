@@ -16,7 +16,7 @@ var (
 	machineAccounts = words("git hg svn root ubuntu ec2-user centos debian azureuser deploy postgres")
 	// notTopLevel end names that only look like domains: logo@2x.png, getty@tty1.service.
 	notTopLevel = words(`png jpg jpeg gif svg webp js mjs cjs ts json css html py go rb txt log yaml yml tgz gz zip lock
-		service socket timer patch bind type count context`)
+		service socket timer patch bind type count context latest beta alpha next`)
 )
 
 func (s *scanner) findEmails() {
@@ -52,11 +52,13 @@ func (s *scanner) addressLabel(start, at, end int) label {
 	switch {
 	case s.isLogin(start, at, end):
 		return labelUser
-	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel.has(topLevel) || matchesShape(domain, "9.9"):
+	case dot <= 0 || len(topLevel) < 2 || !letter.all(topLevel) || notTopLevel.has(topLevel) || isVersion(domain):
 		return ""
 	case s.inAuthority(start), machineAccounts.has(mailbox), strings.HasSuffix(domain, "openssh.com"), domain == "libssh.org":
 		return ""
-	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel.has(topLevel):
+	case s.near(start, 24, "message-id", "messageid", "message_id", "in-reply-to") && s.at(start-1) == '<', strings.HasSuffix(domain, ".calendar.google.com"):
+		return labelID
+	case strings.HasSuffix(domain, "gserviceaccount.com"), privateTopLevel.has(topLevel), s.isKerberosService(start, at, end):
 		return labelAccount
 	case supportMailboxes.has(mailbox), strings.HasSuffix(mailbox, "-support"), strings.HasSuffix(mailbox, "-noreply"):
 		return ""
@@ -66,6 +68,11 @@ func (s *scanner) addressLabel(start, at, end int) label {
 		return labelAccount
 	}
 	return labelEmail
+}
+
+// isKerberosService recognises the host@REALM of service/host@REALM.
+func (s *scanner) isKerberosService(start, at, end int) bool {
+	return s.at(start-1) == '/' && lower.any(s.text[start:at]) && !lower.any(s.text[at:end])
 }
 
 var remotePathStart = alnum.plus("/~")
@@ -96,4 +103,10 @@ var deskWords = words("ar ap accounts receivable payments partners notifications
 // isVendorDesk recognises a department's address at a well-known vendor, like api-billing@.
 func isVendorDesk(mailbox, domain string) bool {
 	return isPublicHost(domain) && (hasSubword(mailbox, roleMailboxes) || hasSubword(mailbox, supportMailboxes) || hasSubword(mailbox, deskWords))
+}
+
+// isVersion tells the 14.2.3 of a package from the 163.com of a mail service.
+func isVersion(domain string) bool {
+	major, rest, _ := strings.Cut(domain, ".")
+	return digit.all(major) && (rest == "" || digit.has(rest[0]) || strings.HasPrefix(rest, "x."))
 }

@@ -8,7 +8,7 @@ type field struct {
 	name       string // the key's last segment in lower case
 	prev, last string // the key's last two words in lower case
 	start      int    // of the value, before any quote
-	assigned   bool   // written with =
+	assigned   bool   // written with =, or as Go prints a struct
 	// structured means that this is a member of an object or a setting. Otherwise it may be
 	// a sentence that happens to hold a colon, as in "could not load user: timeout".
 	structured bool
@@ -26,10 +26,20 @@ func (f *field) isDotted() bool { return len(f.key) > len(f.name) }
 // keyEnd is where the key of a field with this separator would end.
 func (s *scanner) keyEnd(separator int) (end int, quoted bool) {
 	end = s.skipBack(separator, blank, maxIndent)
-	if quoteMark.has(s.at(end - 1)) {
+	if last := s.at(end - 1); quoteMark.has(last) || last == ']' && s.has(separator, "=>") { // PHP prints [key] => value
 		return end - 1, true
 	}
 	return end, false
+}
+
+// lastWords returns the last two words, in lower case, of the key that ends at end.
+func (s *scanner) lastWords(end int) (prev, last string) {
+	start := s.subwordStart(end)
+	last = s.lower[start:end]
+	if subwordGap.has(s.at(start - 1)) {
+		start--
+	}
+	return s.lower[s.subwordStart(start):start], last
 }
 
 // fieldAt reads the field around one of fieldMark.
@@ -51,26 +61,36 @@ func (s *scanner) fieldAt(separator int) (field, bool) {
 		return field{}, false
 	}
 	f := field{key: s.text[keyStart:keyEnd], keyStart: keyStart, name: s.lower[nameStart:keyEnd], start: s.skipAtMost(after, blank, maxIndent), assigned: mark == '='}
-	lastStart := s.subwordStart(keyEnd)
-	f.last = s.lower[lastStart:keyEnd]
-	if subwordGap.has(s.at(lastStart - 1)) {
-		lastStart--
-	}
-	f.prev = s.lower[s.subwordStart(lastStart):lastStart]
+	f.prev, f.last = s.lastWords(keyEnd)
 
 	lead := keyStart
 	if quotedKey {
 		lead--
 	}
 	if s.at(keyStart-1) == ' ' && f.prev != "" && (f.last == "name" || f.last == "id") {
-		lead = lastStart - len(f.prev) // TABLE NAME:
+		lead = keyEnd - len(f.last) - len(" ") - len(f.prev) // TABLE NAME:
 	}
-	f.structured = mark != ':' || s.startsMember(max(lead, 0))
+	f.assigned = f.assigned || mark == ':' && f.start == after && !quotedKey && s.isGoMember(keyStart, after)
+	f.structured = mark != ':' || f.assigned || s.startsMember(max(lead, 0))
+	if s.has(f.start, `some("`) { // Rust
+		f.start += len("some(")
+	}
 	if stringPrefix.has(s.at(f.start)) && quoteMark.has(s.at(f.start+1)) {
 		f.start++
 	}
 	return f, true
 }
+
+// isGoMember recognises the Key:value of Go's %+v by the next member or the closing brace.
+func (s *scanner) isGoMember(key, value int) bool {
+	end := s.skipAtMost(value, goValueChar, maxWordLen)
+	if !upper.has(s.text[key]) || end == value || s.at(key-1) != '{' && s.at(key-1) != ' ' {
+		return false
+	}
+	return s.at(end) == '}' || s.at(end) == ' ' && upper.has(s.at(end+1)) && s.at(s.skipAtMost(end+1, alnum, maxWordLen)) == ':'
+}
+
+var goValueChar = allBut(" \n{}\"'")
 
 // isClassName recognises an exception's class before its message, as in errors.DuplicateColumn or PG::UndefinedTable.
 func (s *scanner) isClassName(start, name, end int) bool {

@@ -10,13 +10,13 @@ var fieldLabels = byWord(map[label]string{
 	labelSchema:     "schema keyspace",
 	labelDatabase:   "database db dbname catalog dataset",
 	labelUser:       "user username uid login principal owner usr",
-	labelAccount:    "account project tenant organization org subscription workspace customer consumer",
+	labelAccount:    "account project tenant organization org subscription workspace customer consumer team",
 	labelHost:       "host hostname servername address addr peer endpoint authority cn",
 	labelPath:       "path filename filepath dir directory cwd dest",
 	labelRef:        "branch",
 	labelValue:      "value key",
 	labelID:         "id ids ref slug",
-	labelName:       "name namespace pod node container image bucket queue topic cluster repo repository resource",
+	labelName:       "name namespace pod node container image bucket queue topic cluster repo repository resource channel vhost warehouse ou dc sqlerrmc",
 })
 
 var (
@@ -25,7 +25,10 @@ var (
 		service type class tool method operation event program process thread connection amz status rule api call`)
 	// dataHolders are the members in which drivers and ORMs hand back a row or a statement's parameters.
 	dataHolders = words(`datavalues _previousdatavalues instance keyvalue keypattern bind bindings binds replacements values args
-		spawnargs params parameters fields variables`)
+		spawnargs params parameters fields variables input_value`)
+	// signedParts are the elements in which S3 repeats a request whose signature it refused, session token and all.
+	signedParts = words("signatureprovided stringtosign stringtosignbytes canonicalrequest canonicalrequestbytes")
+	sessionKeys = words("sessionid jsessionid phpsessid sessid csrftoken")
 )
 
 // findFields removes values by what their keys say they are.
@@ -50,13 +53,21 @@ func (s *scanner) markField(f *field) int {
 		return s.markWholeValue(f, labelCookie)
 	case s.scope != errorScope && !f.assigned:
 		return 0
+	case f.assigned && sessionKeys.has(f.name):
+		return s.markNamedValue(f, labelCookie)
+	case s.at(f.keyStart-1) == '<' && signedParts.has(f.name):
+		end := s.skip(f.start, notTagStart)
+		s.mark(f.start, end, labelValue)
+		return end
+	case f.structured && isPersonalKey(f):
+		return s.markPersonalValue(f)
 	case s.isQueryField(f):
 		return s.markWholeValue(f, labelSQL)
 	case (f.name == "cmd" || f.name == "command" || f.name == "escapedcommand") && f.structured && s.at(f.start) != '{':
 		start, end := s.wholeValue(f)
 		s.markArguments(start, end)
 		return end
-	case dataHolders.has(f.name) && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f):
+	case dataHolders.has(f.name) && s.holdsData(f), f.structured && (f.key == "config.data" || f.key == "request.body"), s.isSentBody(f), s.isRejectedInput(f):
 		return s.markWholeValue(f, labelValue)
 	}
 	if column := s.dataMemberStart(f); column > 0 {
@@ -69,6 +80,14 @@ func (s *scanner) markField(f *field) int {
 // isSentBody recognises the request's JSON in an error of axios as Node prints it. A reply's JSON is printed without quotes.
 func (s *scanner) isSentBody(f *field) bool {
 	return f.key == "data" && f.structured && s.has(f.start, `'{"`) && s.near(f.keyStart, maxQuotation, "config: {")
+}
+
+// isRejectedInput recognises the member in which FastAPI sends back what it could not validate.
+func (s *scanner) isRejectedInput(f *field) bool {
+	if f.isDotted() {
+		return f.structured && strings.Contains(f.key, "detail.input")
+	}
+	return f.key == "input" && f.structured && s.near(f.keyStart, maxNameLen, `"loc":`, "'loc':")
 }
 
 var queryKeys = words("sql query statement stmt internalquery internal_query")
@@ -148,7 +167,7 @@ func (s *scanner) fieldLabel(f *field) label {
 			return labelColumn
 		case f.prev == "model" && s.aboutBackend:
 			return labelTable
-		case f.prev == "type" && s.aboutBackend:
+		case (f.prev == "type" || f.prev == "service") && s.aboutBackend:
 			return labelName
 		case publicOwners.has(f.prev) || s.followsIDName(f.start):
 			return ""
@@ -169,7 +188,10 @@ func (s *scanner) fieldLabel(f *field) label {
 	return fieldLabels.get(f.last)
 }
 
-var inElement = allBut("<\n")
+var (
+	inElement   = allBut("<\n")
+	notTagStart = allBut("<")
+)
 
 func (s *scanner) markNamedValue(f *field, l label) int {
 	if l == "" {
@@ -192,7 +214,7 @@ func (s *scanner) markNamedValue(f *field, l label) int {
 		}
 	case s.at(f.start-1) == '>' && !f.assigned:
 		n.end = s.skipAtMost(n.start, inElement, maxNameLen)
-	case f.assigned, f.structured && s.standsAlone(n.end):
+	case f.assigned, f.structured && s.standsAlone(n.end), s.isSaidMissing(n.after) && !isOrdinary(s.lower[n.start:n.end]):
 	case f.structured && s.startsLine(f.keyStart) && (l == labelValue || l == labelName || l == labelUser || isDotted) && s.isShortPhrase(n.start):
 		n.end = s.skipAtMost(n.start, inLine, maxWordLen)
 	case !isIdentifier(text) || isDiagnostic(text) || (s.at(n.end) == ':' && f.prev != ""):

@@ -77,7 +77,7 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 		if frame := s.text[l.start:end]; isFrame(frame[len("at "):]) {
 			return l.start, s.trimEnd(l.start, end, frameTrail)
 		}
-	case l.indent > 0 && isTranslatedFrame(text):
+	case l.indent > 0 && (isTranslatedFrame(text) || isBareJavaFrame(text)):
 		return l.start, s.restEnd(l.start)
 	case strings.HasPrefix(text, "LINE ") && digit.has(s.at(l.start+5)): // Postgres
 		s.mark(s.skipAtMost(s.skip(l.start+5, digit)+1, blank, 1), s.restEnd(l.start), labelSQL)
@@ -92,11 +92,15 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 		return l.start, s.restEnd(l.start)
 	case number > 0 && strings.HasPrefix(text[number:], ": ") && (s.has(s.skip(l.end, space), "at ") || isRustSymbol(text[number+2:])),
 		matchesShape(text, "#9") && (strings.Contains(text, "): ") || strings.Contains(text, "{main}") || strings.Contains(text, "]: ")), // PHP
+		isNativeFrame(text),
+		l.indent > 0 && strings.Contains(text, ") called at "), // Perl
 		text[0] == '(' && (strings.Contains(text, ".ex:") || strings.Contains(text, ".erl:")),
 		strings.HasPrefix(text, "... ") && digit.has(s.at(l.start+4)),
 		strings.HasPrefix(text, "--- End of "),
 		isNumberedSource(text):
 		return l.start, s.restEnd(l.start)
+	case strings.HasPrefix(text, "╭") && strings.Contains(text, "Traceback"):
+		return s.boxAfter(l)
 	case strings.HasPrefix(text, "→ "), strings.HasPrefix(text, "--") && strings.Contains(text[:min(len(text), 7)], "-> ") && digit.has(s.at(l.start+strings.IndexByte(text, '>')+2)):
 		return s.excerptAround(l)
 	}
@@ -122,6 +126,11 @@ func isTranslatedFrame(text string) bool {
 	return frameLeads.has(lead) && called && strings.Contains(method, ".") && !strings.Contains(method, " ")
 }
 
+// isBareJavaFrame recognises a frame without its "at", as servlet containers print it.
+func isBareJavaFrame(text string) bool {
+	return strings.HasSuffix(text, ")") && strings.Contains(text, ".java:") && !strings.Contains(text, " ")
+}
+
 func isGoLocation(text string) bool {
 	location, offset, _ := strings.Cut(text, " ")
 	_, number, ok := strings.Cut(location, ".go:")
@@ -129,6 +138,28 @@ func isGoLocation(text string) bool {
 		_, number, ok = strings.Cut(location, ".s:")
 	}
 	return ok && digit.has((number + " ")[0]) && !strings.HasSuffix(number, ":") && (offset == "" || strings.HasPrefix(offset, "+0x") || strings.HasPrefix(offset, "fp="))
+}
+
+// isNativeFrame recognises the numbered frames of gdb, Dart, Apple's crash reports and C++ servers.
+func isNativeFrame(text string) bool {
+	rest, hashed := strings.CutPrefix(text, "#")
+	n := digit.prefixLen(rest)
+	if rest = rest[n:]; n == 0 || n > 3 {
+		return false
+	}
+	if hashed {
+		return strings.HasPrefix(strings.TrimLeft(rest, " "), "0x") || strings.HasPrefix(rest, "  ") && strings.HasSuffix(rest, ")") && strings.Contains(rest, ":")
+	}
+	return strings.HasPrefix(rest, ". ") && strings.Contains(rest, " @ 0x") || strings.HasPrefix(rest, "  ") && strings.Contains(rest, " 0x0000")
+}
+
+// boxAfter is the inside of the box that Python's rich draws around a traceback, below its top line.
+func (s *scanner) boxAfter(top line) (start, end int) {
+	start = s.lineAt(top.end + 1).start
+	for l := s.lineAt(top.end + 1); s.has(l.start, "│"); l = s.lineAt(end + 1) {
+		end = l.end
+	}
+	return start, end
 }
 
 func isRustSymbol(text string) bool {

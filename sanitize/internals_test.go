@@ -77,6 +77,11 @@ func TestStackTraces(t *testing.T) {
 		{"Caused by:\n    0: timed out\nstack backtrace:\n   0: begin_unwind\n        at /r/p.rs:6:5\n   1: lib::main", "Caused by:\n    0: timed out\nstack backtrace:\n   [STACK]"},
 		{"Stack trace:\n#0 /a/b.php(12): Lib->run('x')\n#1 {main}", "Stack trace:\n[STACK]"},
 		{"  11 const a = 1\n→ 12 await run(\nTimed out", "  [STACK]\nTimed out"},
+		{"  |   File \"b.py\", line 9, in run\n  |     renew(7)\n  | ValueError: bad", "  |   [STACK]\n  | ValueError: bad"},
+		{"╭─ Traceback ─╮\n│ b.py:4 in run │\n│ ❱ 4 │ renew(7) │\n╰─╯\nValueError: bad", "╭─ Traceback ─╮\n[STACK]\n╰─╯\nValueError: bad"},
+		{"bad\n#0      Desk.renew (package:lib/desk.dart:4:7)\n#1  0x55d1 in renew (n=3) at desk.c:9", "bad\n[STACK]"},
+		{"bad\n0. Desk::renew(int) @ 0x0c6d5d7b\n1   Desk  0x0000000104a3c1f4 renew + 12", "bad\n[STACK]"},
+		{"bad\n\tDesk::renew('x') called at b.pl line 9\n\tlib.Desk.renew(Desk.java:4)", "bad\n\t[STACK]"},
 		{in: "it needs\nat least one message (got 0)"},
 	})
 }
@@ -133,4 +138,41 @@ func TestDiagnosisSurvives(t *testing.T) {
 		cases = append(cases, rewrite{in: text})
 	}
 	checkRewrites(t, Internal, cases)
+}
+
+func TestEchoedInput(t *testing.T) {
+	checkRewrites(t, Internal, []rewrite{
+		{"Field required [type=missing, input_value={'shelf': 'B2'}, input_type=dict]", "Field required [type=missing, input_value={[VALUE]}, input_type=dict]"},
+		{`{"date_of_birth":"1984-03-02","street":"12 Elm Road","cvc":314,"code":400}`, `{"date_of_birth":"[VALUE]","street":"[VALUE]","cvc":[VALUE],"code":400}`},
+		{"billing_address: 12 Elm Road, Leeds\nstatus: 422", "billing_address: [VALUE]\nstatus: 422"},
+		{`{"loc":["body"],"msg":"Field required","input":{"shelf":"B2"}}`, `{"loc":["body"],"msg":"Field required","input":{[VALUE]}}`},
+		{"detail.msg: Field required\ndetail.input.shelf: B2", "detail.msg: Field required\ndetail.input.shelf: [VALUE]"},
+		{"last_name=Marlow Hale status=422", "last_name=[VALUE] status=422"},
+		{`undefined method for #<Loan id: 7, note: "paid in cash">`, "undefined method for #<[NAME] [VALUE]>"},
+		{"no entity of type \"Loan\" matching: {\n  \"shelf\": \"B2\"\n}", "no entity of type \"[TABLE]\" matching: [VALUE]"},
+		{in: "street: is required\ninput.prompt: must be a string"},
+	})
+}
+
+func TestOtherStoresAndServices(t *testing.T) {
+	checkRewrites(t, Internal, []rewrite{
+		{"MongoServerError: user is not allowed to do action [find] on [lib.books]", "MongoServerError: user is not allowed to do action [find] on [[TABLE]]"},
+		{`CastError: Cast to ObjectId failed for model "Loan"`, `CastError: Cast to ObjectId failed for model "[VALUE]"`},
+		{"PGRST200: no link from book_loans", "PGRST200: no link from [NAME]"},
+		{`ORA-01400: cannot insert NULL into ("LIB"."READERS"."LAST_NAME")`, `ORA-01400: cannot insert NULL into ("[VALUE]"."[VALUE]"."[VALUE]")`},
+		{"SQLException: LIB.READERS is locked", "SQLException: [NAME] is locked"},
+		{"kafka: no leader for [loans]", "kafka: no leader for [[NAME]]"},
+		{"Table with name loans does not exist", "Table with name [TABLE] does not exist"},
+		{`No query results for model [App\Models\Loan]`, "No query results for model [[NAME]]"},
+		{"Timeout performing GET (5000ms), next: GET Cart:Mira, inst: 3", "Timeout performing GET (5000ms), next: GET [VALUE], inst: 3"},
+		{"rpc error: loan 5512007 not found; user marlow lacks it", "rpc error: loan [ID] not found; user [USER] lacks it"},
+		{"rpc error: unknown service lending.v1.Desk", "rpc error: unknown service [NAME]"},
+		{"creating S3 Bucket (fern-covers): AccessDenied", "creating S3 Bucket ([NAME]): AccessDenied"},
+		{"limit exceeded for installation ID 5512007", "limit exceeded for installation ID [ID]"},
+		{"ip-10-2-3-4 at 02:42:ac:11:00:02 cannot post to C04AB12CD3E", "[HOST] at [IP] cannot post to [ID]"},
+		{in: "rpc error: no capacity in us-central1 or ap-southeast-2a"},
+		{in: "BigQuery: User does not have bigquery.jobs.create permission"},
+		{in: "may not perform action Microsoft.Storage/storageAccounts/listKeys/action"},
+		{in: "Your support ID 5512007, event ID 40961"},
+	})
 }

@@ -34,7 +34,7 @@ func (s *scanner) markIPAt(i int) int {
 	if !ipv6Char.has(s.at(i)) {
 		return 0
 	}
-	end := max(s.ipv4End(i), s.ipv6End(i))
+	end := max(s.ipv4End(i), s.ipv6End(i), s.macEnd(i))
 	if end == i {
 		return 0
 	}
@@ -117,4 +117,14 @@ func (s *scanner) zoneEnd(i int) int {
 		return s.skipAtMost(i+1, alnum, 16)
 	}
 	return i
+}
+
+// macEnd returns the end of the hardware address at i, or i. A longer row of pairs is a fingerprint.
+func (s *scanner) macEnd(i int) int {
+	const shape = "ff:ff:ff:ff:ff:ff"
+	end := i + len(shape)
+	if !matchesShape(s.text[i:], shape) || matchesShape(s.text[max(0, i-3):], "ff:") && i > 0 || alnum.has(s.at(end)) || matchesShape(s.text[end:], ":f") {
+		return i
+	}
+	return end
 }

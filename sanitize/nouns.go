@@ -23,11 +23,14 @@ var nouns = byWord(map[label]string{
 		document entity object shard endpoint workflow`,
 })
 
+// supportWords come before an id that the error asks its reader to pass on.
+var supportWords = words("the this support reference incident query")
+
 // chatRoles are the roles that model APIs complain about.
 var chatRoles = words("user assistant system tool developer function model")
 
 // nameLinks may stand between a noun and the name.
-var nameLinks = []string{"name ", "named ", "id ", "called ", "reference "}
+var nameLinks = []string{"name ", "named ", "id ", "called ", "reference ", "with name ", "with the name "}
 
 func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 	i := s.skipAtMost(nounEnd, blank, 2)
@@ -39,6 +42,9 @@ func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 			i += len(link)
 		}
 	}
+	if s.at(i) == '(' && s.markAside(i, l) {
+		return
+	}
 	switch n := s.nameAt(i); {
 	case s.at(n.after) == '=' || !hasContent(s.text[n.start:n.end]):
 	case s.isNamedBy(nounStart, l, n):
@@ -48,12 +54,26 @@ func (s *scanner) markAfterNoun(nounStart, nounEnd int, l label) {
 	}
 }
 
+// markAside removes the name in "bucket (name):", as Terraform's providers write it, and the id in "organization (id)".
+func (s *scanner) markAside(open int, l label) bool {
+	n := s.nameAt(open + 1)
+	text := s.text[n.start:n.end]
+	isName := s.has(n.after, "):") && isIdentifier(text) && hasCoinedWord(text) && !isDiagnostic(text) && lower.any(text)
+	if !isName && !isUUID(text) {
+		return false
+	}
+	s.markName(n, l)
+	return true
+}
+
 // isNamedBy reports whether n is the name of what the noun says, and not the next word of the sentence.
 func (s *scanner) isNamedBy(noun int, l label, n name) bool {
 	text, word := s.text[n.start:n.end], s.lower[n.start:n.end]
 	switch {
 	case l == labelID:
-		return s.follows(noun, "with ") && len(word) > 3 && digit.any(word) && !s.near(noun, 16, "request")
+		owner, _ := s.wordBefore(noun, subwordGap)
+		isOwned := owner == "with" || owner != "" && !publicOwners.has(owner) && !supportWords.has(owner) && !s.followsIDName(n.start)
+		return isOwned && len(word) > 3 && digit.any(word) && !s.near(noun, 16, "request") && !s.isRequestID(n.start)
 	case n.quoted:
 		isAPITerm := l == labelValue && !s.aboutBackend && letter.any(word) && isTechnical(text)
 		return !isAPITerm && (l != labelUser || !chatRoles.has(word)) && !strings.Contains(word, "://") && !isModelName(word)
@@ -77,10 +97,18 @@ func isOrdinary(word string) bool {
 	return knownWords.has(word) || nouns.get(word) != ""
 }
 
+var saidOfNames = []string{
+	"does not exist", "doesn't exist", "already exists", "not found", "was not found", "is not found", "could not be found", "cannot be found",
+	"has no ", "is not a ", "is not available",
+}
+
 // isSaidMissing reports whether the words at i are ones that follow a name.
 func (s *scanner) isSaidMissing(i int) bool {
-	for _, predicate := range [...]string{" does not exist", " doesn't exist", " already exists", " not found", " was not found", " has no ", " is not a ", " is not available"} {
-		if s.has(i, predicate) {
+	if s.at(i) != ' ' {
+		return false
+	}
+	for _, predicate := range saidOfNames {
+		if s.has(i+1, predicate) {
 			return true
 		}
 	}

@@ -72,6 +72,7 @@ func readNumber(text string, start, end int) number {
 
 func (s *scanner) classifyNumber(n number) (start int, l label) {
 	switch {
+	case s.at(n.end) == ' ' && units.has(s.wordAt(n.end+1)):
 	case s.isCard(n):
 		return n.start, labelCard
 	case s.isSSN(n):
@@ -101,7 +102,8 @@ var (
 	// countingWords come before numbers that identify or measure something else.
 	countingWords = words(`id ids request trace span transaction txn order job run session message channel user account project
 		offset size bytes limit seed sequence seq version revision timestamp ts time nonce ref reference snowflake
-		block lsn inode process code ticket invoice tracking imei`)
+		block lsn inode process code ticket invoice tracking imei isbn build epoch`)
+	units = words("bytes byte bits ns nanoseconds microseconds ms milliseconds seconds tokens rows records wei")
 )
 
 func (s *scanner) isCard(n number) bool {
@@ -171,7 +173,10 @@ func (s *scanner) isPhone(n number) bool {
 		isDecimal := strings.Count(n.shape, ".") == 1
 		return len(n.digits) >= 10 && n.digits[0] != '0' && !isDecimal && !alnum.has(s.at(n.start-2))
 	}
-	if phoneWords.has(before) || (before == "number" && s.near(n.start, 20, "phone", "mobile")) {
+	if phoneWords.has(before) {
+		return before != "cell" || len(n.digits) >= 10
+	}
+	if before == "number" && (s.near(n.start, 20, "phone", "mobile") || s.index(n.end, n.end+32, "phone number") >= 0) || before == "id" && s.near(n.start, 10, "wa_id") {
 		return true
 	}
 	switch strings.TrimPrefix(n.shape, "9-") {
@@ -202,11 +207,11 @@ var ibanLengths = func() map[string]int {
 
 // ibanEnd returns the end of the valid IBAN at i, or 0.
 func (s *scanner) ibanEnd(i int) int {
-	if !upper.has(s.at(i)) || alnum.has(s.at(i-1)) || !digit.has(s.at(i+2)) || !digit.has(s.at(i+3)) {
+	if !letter.has(s.at(i)) || alnum.has(s.at(i-1)) || !digit.has(s.at(i+2)) || !digit.has(s.at(i+3)) {
 		return 0
 	}
-	length := ibanLengths[s.text[i:i+2]]
-	if length == 0 {
+	length := ibanLengths[strings.ToUpper(s.text[i:i+2])]
+	if length == 0 || !upper.has(s.text[i]) && !s.near(i, 32, "iban") { // a hash may pass for one in lower case
 		return 0
 	}
 	iban := make([]byte, 0, length)
@@ -215,10 +220,10 @@ func (s *scanner) ibanEnd(i int) int {
 		if len(iban)%4 == 0 && (s.at(end) == ' ' || s.at(end) == '-') {
 			end++
 		}
-		if !upperDigit.has(s.at(end)) {
+		if !alnum.has(s.at(end)) {
 			return 0
 		}
-		iban = append(iban, s.text[end])
+		iban = append(iban, s.lower[end])
 	}
 	if alnum.has(s.at(end)) || mod97(append(iban[4:], iban[:4]...)) != 1 {
 		return 0
@@ -232,7 +237,7 @@ func mod97(account []byte) int {
 		if digit.has(b) {
 			remainder = (remainder*10 + int(b-'0')) % 97
 		} else {
-			remainder = (remainder*100 + int(b-'A') + 10) % 97
+			remainder = (remainder*100 + int(b-'a') + 10) % 97
 		}
 	}
 	return remainder

@@ -7,7 +7,7 @@ import "strings"
 // its own, so these rules leave its errors alone.
 
 // toolWords show that an error is the output of a command or of a cache. The status of an RPC counts too.
-var toolWords = words(`stderr exit_code exitcode returncode git refs npm yarn pnpm pip docker daemon kubectl kubelet helm ssh
+var toolWords = words(`stderr exit_code exitcode returncode git refs npm yarn pnpm pip docker daemon kubectl kubelet helm ssh terraform pod pods kafka rabbitmq amqp pika
 	redis ioredis replyerror notfounderror`)
 
 func (s *scanner) aboutOwnSystem() bool {
@@ -20,10 +20,13 @@ func (s *scanner) isOwnName(start, end int) bool {
 	if !s.aboutOwnSystem() || len(token) > maxNameLen || !hasCoinedWord(token) || !letter.any(token) {
 		return false
 	}
-	if s.at(start-1) == '-' || s.isLibraryClass(start, end) || s.at(end) == '(' && !strings.Contains(token, ".") {
-		return false // a flag, a class or a call
+	if s.at(start-1) == '-' || s.has(end, " permission") || s.isLibraryClass(start, end) || s.at(end) == '(' && !strings.Contains(token, ".") {
+		return false // a flag, a permission, a class or a call
 	}
-	if upperWordChars.all(token) || isUUID(token) || isQuantity(token) || isTimestamp(token) || isModelName(token) || isMasked(token, "") {
+	if upperWordChars.all(token) {
+		return s.aboutBackend && strings.Contains(token, ".") && !isDiagnostic(token) && s.at(start-1) != '[' && !s.followsPublicWord(start) // SCHEMA.TABLE
+	}
+	if isUUID(token) || isQuantity(token) || isTimestamp(token) || isModelName(token) || isMasked(token, "") {
 		return false
 	}
 	folded := s.lower[start:end]
@@ -108,12 +111,14 @@ func (s *scanner) isPlainName(noun int, n name) bool {
 		return false
 	}
 	next := s.wordAt(s.skipAtMost(n.after, blank, 1))
-	return next == "" && s.at(n.after+1) < 0x80 || commonWords.has(next) && (len(next) > 2 || next == "in" || next == "is")
+	return next == "" && s.at(n.after+1) < 0x80 || commonWords.has(next) && len(next) > 2 || afterPlainName.has(next)
 }
+
+var afterPlainName = words("in is on lacks needs failed exceeded reached")
 
 func (s *scanner) markPlainNames() {
 	for _, sp := range s.plainNames {
-		if s.aboutOwnSystem() || s.scope == errorScope && s.has(sp.end, " not ") {
+		if s.aboutOwnSystem() || s.scope == errorScope && (s.has(sp.end, " not ") || s.has(sp.end, ": ")) {
 			s.mark(sp.start, sp.end, sp.label)
 		}
 	}

@@ -80,7 +80,7 @@ func isRelativePath(token string) bool {
 	first, rest, _ := strings.Cut(token, "/")
 	last := token[strings.LastIndexByte(token, '/')+1:]
 	switch {
-	case rest == "" || !letter.any(token) || mediaTypes.has(first):
+	case rest == "" || !letter.any(token) || mediaTypes.has(first) || strings.HasPrefix(first, "Microsoft."): // the last is an Azure action
 		return false
 	case privateRoots.has(first), isFileName(last):
 		return true

@@ -98,7 +98,9 @@ func (s *scanner) markNames(i int, st step) int {
 func (s *scanner) markRest(i int, l label, following phrase) int {
 	end := -1
 	if len(following) == 0 {
-		end = s.restEnd(i)
+		if end = s.restEnd(i); s.has(i, "{\n") {
+			end = s.groupEnd(i)
+		}
 	} else {
 		limit := s.skipAtMost(i, inLine, maxNameLen*2)
 		for _, choice := range following[0].choices {

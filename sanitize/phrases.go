@@ -1,5 +1,7 @@
 package sanitize
 
+const redisVerbs = "get|set|setex|psetex|mget|del|unlink|exists|incr|expire|hget|hset|hmget|hmset|hgetall|lpush|rpush|lpop|sadd|zadd|xadd"
+
 // phrasePatterns place the names that nothing else gives away: plain words
 // without quotes, and values that read like sentences.
 //
@@ -99,6 +101,8 @@ var phrasePatterns = []string{
 	// Redis and MongoDB
 	"such user|role : {USER}",
 	"consumer group {NAME}",
+	"next : " + redisVerbs + " {VALUE} ,",
+	"performing " + redisVerbs + " {VALUE} ,",
 	"beginning with : {VALUE...}",
 	"command # {} ( {ARGS...} ) of pipeline",
 	"access the {VALUE} key|channel",
@@ -106,8 +110,18 @@ var phrasePatterns = []string{
 	"dup key : {VALUE...}",
 	"error collection : {TABLE} index : {CONSTRAINT}",
 	"authorized on {DATABASE} to execute command {VALUE...}",
+	"action {} on {TABLE}",
+
+	// Warehouses and PostgREST
+	"processing query : {SQL}",
+	"unrecognized name : {COLUMN} ; did you mean {COLUMN}",
+	"unrecognized name : {COLUMN}",
+	"find the {COLUMN} column of {TABLE}",
+	"relationship between {TABLE} and {TABLE}",
 
 	// ORMs
+	"validationerror : {TABLE} validation failed : {COLUMN} :",
+	"operation ` {TABLE...} ()` buffering",
 	"invalid `prisma. {TABLE...} .",
 	"invalid `prisma. {} (", // $queryRaw and the like
 	"invalid ` {TABLE...} ()` invocation",
@@ -120,13 +134,22 @@ var phrasePatterns = []string{
 	"protected|restricted foreign keys : {VALUE...}",
 	"choices are : {COLUMN...}",
 	"stale object : {TABLE}",
+	"instance of entity type {TABLE}",
+	"destination name {COLUMN} in",
+	"sequelizeeagerloadingerror : {TABLE} is not associated to {TABLE}",
 	"instance < {TABLE} at",
 	"field {COLUMN} is required to return",
 	"migration {NAME} is applied before its dependency {NAME}",
 	"sqltransientconnectionexception : {NAME} - connection is not available",
 
 	// RPC services
+	"unknown method {NAME} for service {NAME}",
+	"unknown service {NAME}",
 	"such tenant|account|project|workspace|namespace|bucket|queue|topic|collection : {NAME}",
+
+	// Queues
+	"expiring {} record(s) for {NAME}",
+	"access topics|group : [ {NAME...} ]",
 
 	// Networks
 	"lookup {HOST} on|:",
@@ -149,6 +172,7 @@ var phrasePatterns = []string{
 	"dns: {HOST}",
 	"certificate for < {HOST} >",
 	"dn : {NAME...}",
+	"host key for {HOST} has changed",
 
 	// Git
 	"rejected] {REF} -> {REF}",
@@ -161,6 +185,8 @@ var phrasePatterns = []string{
 	"upstream origin {REF}",
 	"could not apply|revert {} ... {VALUE...}",
 	"conflict in {PATH}",
+	"conflict (modify/delete): {PATH} deleted in head and modified in {REF}",
+	"conflict (modify/delete): {PATH} deleted in {REF}",
 	"permission to {NAME} denied to {USER}",
 
 	// Containers
@@ -171,6 +197,7 @@ var phrasePatterns = []string{
 	"remove {NAME} : volume",
 	"in namespace {NAME}",
 	"kubectl -n {NAME}",
+	"release {NAME} failed ,",
 	"on endpoint {NAME} ( {ID} )",
 	"exceeded quota : {NAME} , requested",
 
@@ -187,6 +214,7 @@ var phrasePatterns = []string{
 	"distribution found for {NAME}",
 
 	// Command lines
+	"job for {NAME} failed because",
 	"command {ARGS...} returned|timed|died",
 	"command failed : {ARGS...}",
 	"command failed with exit code {} : {ARGS...}",

@@ -28,9 +28,16 @@ func (s *scanner) pythonFrameEnd(i int) int {
 	if s.at(end) == ' ' {
 		return s.flattenedSourceEnd(end)
 	}
-	indent := i - s.skipBack(i, blank, maxIndent)
+	margin := s.skipBack(i, blank, maxIndent)
+	indent, inGroup := i-margin, s.at(margin-1) == '|'
 	for first := true; s.at(end) == '\n'; first = false {
 		l := s.lineAt(end + 1)
+		if inGroup { // an exception group draws a bar down its left side
+			if s.at(l.start) != '|' {
+				break
+			}
+			l = s.lineAt(l.start + 1)
+		}
 		// Logs often lose the indentation; the line after a frame is still its source.
 		if l.start == l.end || s.has(l.start, `file "`) || s.isExceptionAt(l.start) || (l.indent <= indent && (!first || s.startsHeader(l.start))) {
 			break

@@ -19,7 +19,7 @@ var (
 // followsPublicWord reports whether the word before the value at i says that it is no one's data.
 func (s *scanner) followsPublicWord(i int) bool {
 	before := s.subwordBefore(i)
-	if before == "service" && s.aboutTool || before == "argument" && s.follows(i, "invalid_argument: ") {
+	if before == "service" && s.aboutTool || before == "model" && s.aboutBackend && s.follows(i, "for model ") || before == "argument" && s.follows(i, "invalid_argument: ") {
 		return false
 	}
 	return publicAfter.has(before) || s.followsQuotaKey(i) || (publicInAPIs.has(before) && (!s.aboutBackend || s.index(max(0, i-3), i, ":") >= 0)) || s.followsIDName(i)
@@ -94,6 +94,8 @@ func (s *scanner) isData(open int, q quotation) bool {
 		return false
 	case spaced:
 		return !isSentence(folded) && !isTechnical(text) && !isErrorCode(strings.TrimSuffix(text[:len(first)], ":"))
+	case s.aboutBackend && isEnvironmentVariable(text) && !isDiagnostic(text) && !isSetting(folded):
+		return !s.near(open, 48, "env", "variable") // Oracle and Snowflake spell names so
 	case isTechnical(text):
 		return (!letter.any(text) && len(text) > 3) || (s.aboutBackend && strings.Contains(text, "_") && !isDiagnostic(text) && !isSetting(folded))
 	}

@@ -21,6 +21,26 @@ func (s *scanner) findRows() {
 	}
 }
 
+// findInspectedObjects removes the attributes in Ruby's #<Loan id: 7, note: "…">.
+func (s *scanner) findInspectedObjects() {
+	for i := s.next(0, "#<"); i >= 0; i = s.next(i, "#<") {
+		class := i + len("#<")
+		i = s.skip(class, rubyClassChar)
+		key := s.skipAtMost(i+1, wordChar, maxWordLen)
+		if s.at(i) == ' ' && s.has(key, ": ") && s.at(i-1) != ':' && !isDiagnostic(s.text[class:i]) {
+			start := i + 1
+			i = s.skip(start, inInspected)
+			s.mark(class, start-1, labelName)
+			s.mark(start, i, labelValue)
+		}
+	}
+}
+
+var (
+	rubyClassChar = wordChar.plus(":")
+	inInspected   = allBut(">\n")
+)
+
 // findPrismaArguments removes the object that Prisma prints under "Invalid … invocation:".
 func (s *scanner) findPrismaArguments() {
 	const intro = "` invocation:"

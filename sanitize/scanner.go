@@ -7,7 +7,8 @@ import (
 
 // A scanner holds one text while the rules mark spans in it.
 //
-// Rules stay linear in one of two ways: they look a bounded distance from where
+// Most rules start from the outline, and do not run if it lacks the sign they need.
+// They stay linear in one of two ways: they look a bounded distance from where
 // they were triggered, or they resume after what they read. They move with
 // skip, skipBack and index, which count the bytes read, so a test can hold
 // them to that.
@@ -63,7 +64,11 @@ func (s *scanner) findSensitive() {
 		s.findURLPasswords()
 	}
 	s.findSecretFields()
+	s.findSecretPairs()
 	s.findSecretsAfterWords()
+	if s.holds&anAlnum == anAlnum {
+		s.findEncodedSecrets()
+	}
 	if s.scope != secretScope && s.holds.any(anAtSign) {
 		s.findEmails()
 	}
@@ -85,6 +90,7 @@ func (s *scanner) findInternal() {
 	if s.holds.any(aQuote) {
 		s.findPrismaArguments()
 	}
+	s.findInspectedObjects()
 	s.findAfterWords()
 	s.markPlainNames()
 	if s.holds.any(aTab) {
@@ -95,6 +101,7 @@ func (s *scanner) findInternal() {
 	if s.scope == errorScope {
 		s.findQuoted()
 		s.findEchoes()
+		s.findBlobs()
 	}
 }
 

@@ -161,10 +161,58 @@ func TestPersonalData(t *testing.T) {
 		{"Key (email)=(mira@fernhill.org) already exists.", "Key ([COLUMN])=([EMAIL]) already exists."},
 		{"The number +14155550132 is unverified", "The number [PHONE] is unverified"},
 		{"call +44 20 7946 0958 or (415) 555-0132 or 415-555-0132", "call [PHONE] or [PHONE] or [PHONE]"},
+		{"number 4155550132 is not a valid phone number", "number [PHONE] is not a valid phone number"},
+		{"bad iban de89370400440532013000, lin@163.com", "bad iban [IBAN], [EMAIL]"},
 		{"phone_number: 4155550132", "phone_number: [PHONE]"},
 		{"declined " + card + " 12 31", "declined [CARD] 12 31"},
 		{"declined 3782 822463 10005 and 5555-5555-5555-4444", "declined [CARD] and [CARD]"},
 		{"bad 219-09-9999, ssn=219099999", "bad [SSN], ssn=[SSN]"},
 		{"DE89 3704 0044 0532 0130 00 and GB82WEST12345698765432 failed", "[IBAN] and [IBAN] failed"},
+	})
+}
+
+func TestSecretsInOtherNotations(t *testing.T) {
+	token, word := noise(base62, 32), "otter"+"42x"
+	checkRewrites(t, Secret, []rewrite{
+		{"[('X-Api-Key', '" + token + "')]", "[('X-Api-Key', '[API_KEY]')]"},
+		{`{"name":"DB_PASSWORD","value":"letmein"}`, `{"name":"[NAME]","value":"[PASSWORD]"}`},
+		{"Command '['tally', '--password', 'letmein']' returned 2", "Command '['tally', '[ARGS]']' returned 2"},
+		{"map[X-Api-Key:[" + token + "]]", "map[X-Api-Key:[[API_KEY]]]"},
+		{"&{Host:tally Password:letmein Port:5432}", "&{Host:[HOST] Password:[PASSWORD] Port:5432}"},
+		{`Login { password: Some("letmein") }`, `Login { password: Some("[PASSWORD]") }`},
+		{"Array ( [password] => " + word + " )", "Array ( [password] => [PASSWORD] )"},
+		{"Encrypt=yes;Pwd={a;b c};Timeout=3", "Encrypt=yes;Pwd=[PASSWORD];Timeout=3"},
+		{"Encrypt=yes;Password=my long phrase;Timeout=3", "Encrypt=yes;Password=[PASSWORD];Timeout=3"},
+		{"SECRET_KEY_BASE=" + noise(hexBytes, 64), "SECRET_KEY_BASE=[API_KEY]"},
+		{"TALLY_KEY=" + token + " JWT_SECRET=letmein DB_PASS=letmein", "TALLY_KEY=[API_KEY] JWT_SECRET=[API_KEY] DB_PASS=[PASSWORD]"},
+		{"grant_type=x&code=" + token, "grant_type=x&code=[TOKEN]"},
+		{"Authorization: Fern-Key " + token, "Authorization: Fern-Key [TOKEN]"},
+		{"sqlcmd -P " + word + " failed", "sqlcmd -P [PASSWORD] failed"},
+		{"create user app identified by 'letmein'", "create user app identified by '[PASSWORD]'"},
+		{"cannot read " + base64.StdEncoding.EncodeToString([]byte("postgres://app:"+word+"@tally/books")), "cannot read [PASSWORD]"},
+	})
+}
+
+func TestLookAlikesRaiseNoAlarm(t *testing.T) {
+	for _, text := range []string{
+		"no revision identified by 'ae1027a6acf'", `{"password": "too_weak"}`, "Bearer authentication2 is required", "sig=SIGKILL9",
+		"['username', 'password', 'oauth2_client_id']", "IDEMPOTENCY_KEY=" + noise(base62, 24), "CACHE_KEY=" + noise(hexBytes, 32),
+		"?code=card_declined", "Encrypt=yes;Pwd={password};Timeout=3", "cursor " + base64.StdEncoding.EncodeToString([]byte(`{"after":"7731","sort":"created_at desc"}`)),
+		"Message-ID: <20310405.77a1@mail.fernhill.org>", "HTTP/desk.fernhill.org@FERNHILL.ORG", "c_77a1@group.calendar.google.com", "tally@3.x.beta",
+		"needs 4111111111111111 bytes", "late by +1200000000 ns", "cell 12345678", "ISBN 978-306-4061", "checksum de89370400440532013000",
+	} {
+		if got := Text(text); got.Has(Secret) || got.Has(Personal) {
+			t.Errorf("Text(%q) = %+v", text, got)
+		}
+	}
+}
+
+func TestUnexplainedBlobsGoWithoutAnAlarm(t *testing.T) {
+	blob := noise(base62, 40)
+	checkRewrites(t, Internal, []rewrite{
+		{"could not use " + blob + " here", "could not use [VALUE] here"},
+		{"<CanonicalRequestBytes>47 45 54\n0a</CanonicalRequestBytes>", "<CanonicalRequestBytes>[VALUE]</CanonicalRequestBytes>"},
+		{"PHPSESSID=" + noise(hexBytes, 26), "PHPSESSID=[COOKIE]"},
+		{in: "Request ID: " + blob}, {in: "see req_" + blob}, {in: "commit " + noise(hexBytes, 40)}, {in: "Ec2InstanceConnectV2LimitExceededException"},
 	})
 }

@@ -40,7 +40,7 @@ func (s *scanner) markSecretAfter(start, i int) int {
 	case "password":
 		i = s.markPasswordAfter(start, i)
 	case "identified":
-		if by := s.index(i, i+40, " by '"); by >= 0 {
+		if by := s.index(i, i+40, " by '"); by >= 0 && (upper.has(s.text[i-1]) || s.near(start, 80, "create user", "alter user", "grant ")) {
 			i = s.markPasswordAt(by + len(" by "))
 		}
 	case "u", "user", "p":
@@ -133,7 +133,7 @@ func (s *scanner) markPasswordFlag(word, i int) int {
 		return i
 	}
 	if s.lower[word] == 'p' {
-		if s.near(word, 80, "sshpass ", " login ") {
+		if s.near(word, 80, "sshpass ", " login ", "mongo ", "mongosh ", "mongodump ", "cqlsh ") || s.text[word] == 'P' && s.near(word, 120, "sqlcmd ", "bcp ") {
 			return s.markPasswordAt(i + 1)
 		}
 		return i

@@ -2,11 +2,14 @@ package sanitize
 
 import "strings"
 
-// isOwnWord judges a word of letters alone: BookLoan, or a person's name before "was not found".
+// isOwnWord judges a word of letters alone: BookLoan, [loans], or a person's name before "was not found".
 func (s *scanner) isOwnWord(start, end int) bool {
 	word := s.text[start:end]
 	if isHumped(word) {
 		return s.at(end) != ':' && !s.isKeyAt(start, end) && s.isOwnName(start, end)
+	}
+	if s.at(start-1) == '[' && s.at(end) == ']' && lower.all(word) {
+		return s.at(start-2) == ' ' && !s.startsLine(start-1) && !isPlainWord(word) && !s.followsPublicWord(start)
 	}
 	if !upper.has(word[0]) || !lower.has(s.at(start+1)) || s.at(start-1) != ' ' || !letter.has(s.at(start-2)) {
 		return false
@@ -50,7 +53,29 @@ func (s *scanner) isHostByPosition(start, end int) bool {
 	return beforeHost.has(word) && lower.all(topLevel) && !isPlainWord(topLevel) && !isLibrarySymbol(name) && !isModelName(name)
 }
 
-// isPrismaCode recognises P2025 and its like, which may be all that shows an error to be a database's.
-func isPrismaCode(word string) bool {
-	return len(word) == len("P2025") && (matchesShape(word, "P109") || matchesShape(word, "P209") || matchesShape(word, "P309"))
+// isMachineName recognises the names that EC2 and Windows give to hosts.
+func isMachineName(name string) bool {
+	if address, ok := strings.CutPrefix(name, "ip-"); ok {
+		return strings.Count(address, "-") == 3 && !letter.any(address)
+	}
+	return len(name) >= len("LAPTOP-1234567") && (strings.HasPrefix(name, "DESKTOP-") || strings.HasPrefix(name, "LAPTOP-"))
+}
+
+// isSlackID recognises the id of a channel, a user or a team, like C04AB12CD3E.
+func (s *scanner) isSlackID(start, end int) bool {
+	id := s.text[start:end]
+	return (len(id) == 9 || len(id) == 11) && id[1] == '0' && strings.IndexByte("CDGTUW", id[0]) >= 0 &&
+		upperDigit.all(id) && upper.any(id[1:]) && !s.followsPublicWord(start)
+}
+
+var (
+	continents = words("us eu ap sa ca me af il mx cn europe asia africa australia northamerica southamerica")
+	bearings   = words("central north south east west northeast northwest southeast southwest")
+)
+
+// isRegion recognises a cloud's region or zone, like us-central1 or ap-southeast-2a.
+func isRegion(name string) bool {
+	continent, rest, _ := strings.Cut(name, "-")
+	n := lower.prefixLen(rest)
+	return continents.has(continent) && bearings.has(rest[:n]) && len(rest)-n <= len("1-a") && digit.any(rest[n:])
 }

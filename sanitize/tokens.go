@@ -3,6 +3,7 @@ package sanitize
 import "strings"
 
 var (
+	phpNameChar   = wordChar.plus(`\`)
 	tokenChar     = dottedName.plus("/")
 	endsPlainWord = chars(" \n,;\"'`()[]{}=")
 	notTokenHead  = allBut(lowerBytes + upperBytes + digitBytes + `_/.~\`)
@@ -26,6 +27,9 @@ func (s *scanner) findTokens() {
 
 // isUnremarkable recognises most words without reading them: letters of one case, joined to nothing.
 func (s *scanner) isUnremarkable(r run) bool {
+	if r.next == ']' && r.holds == aLower {
+		return false // a name in brackets
+	}
 	return (r.holds == aLower || r.holds == anUpper) && (endsPlainWord.has(r.next) || r.next == ':' && s.at(int(r.to)+1) == ' ')
 }
 
@@ -55,6 +59,9 @@ func (s *scanner) markTokenAt(i int) int {
 	}
 	nameEnd := s.skip(wordEnd, dottedName)
 	if s.at(nameEnd) != '/' && digit.all(s.text[i:nameEnd]) {
+		if nameEnd-i >= len("1000") && s.aboutOwnSystem() && s.at(i-1) == ' ' && s.isSaidMissing(nameEnd) {
+			s.mark(i, nameEnd, labelID)
+		}
 		return nameEnd
 	}
 	switch {
@@ -62,6 +69,10 @@ func (s *scanner) markTokenAt(i int) int {
 		return s.markURL(s.lower[i:nameEnd], nameEnd)
 	case s.has(i, "arn:aws"):
 		return s.markARN(i)
+	case s.has(i, `app\`) && upper.has(s.at(nameEnd+1)) && !s.has(nameEnd+1, "exceptions"): // a PHP application's class
+		end := s.skip(nameEnd, phpNameChar)
+		s.mark(i, end, labelName)
+		return end
 	case nameEnd == i+1 && s.has(nameEnd, `:\`):
 		return s.markWindowsPath(i, nameEnd+1)
 	}
@@ -75,7 +86,7 @@ func (s *scanner) markTokenAt(i int) int {
 	case s.ipv4End(i) == nameEnd:
 		return nameEnd
 	case s.isMarked(i, end):
-	case s.isHostAt(i, nameEnd), s.hasPort(name, nameEnd), s.isHostByPosition(i, nameEnd):
+	case s.isHostAt(i, nameEnd), s.hasPort(name, nameEnd), s.isHostByPosition(i, nameEnd), isMachineName(name):
 		return s.markHost(i, nameEnd)
 	case end > nameEnd:
 		s.markSlashed(i, nameEnd, end)
@@ -84,12 +95,12 @@ func (s *scanner) markTokenAt(i int) int {
 	case s.isColonKey(i, end):
 		end = s.trimEnd(i, s.skip(end, colonKeyChar), nameTrail)
 		s.mark(i, end, labelValue)
-	case s.markModel(i, end), s.isKeyAt(i, end):
+	case s.markModel(i, end), s.isKeyAt(i, end), isRegion(name):
 	case isFileName(name) && s.at(end) != '(':
 		s.markPath(i, end)
 	case s.isPackage(i, end):
 		s.mark(i, end, labelName)
-	case s.isOpaqueID(i, end), s.isSerial(i, end):
+	case s.isOpaqueID(i, end), s.isSerial(i, end), s.isSlackID(i, end):
 		s.mark(i, end, labelID)
 	case s.scope == errorScope && (s.isSubject(i, end) || s.aboutBackend && s.isSchemaName(i, end)):
 		s.mark(i, end, labelName)
@@ -142,7 +153,7 @@ func (s *scanner) isColonKey(start, end int) bool {
 
 var (
 	notKeys       = words("node jdbc urn dns ipv4 ipv6 unix file")
-	redisCommands = words("get set setex mget del incr expire hget hset hgetall lpush rpush lpop sadd zadd xadd")
+	redisCommands = words(strings.ReplaceAll(redisVerbs, "|", " "))
 )
 
 func (s *scanner) markPathAt(i int) int {

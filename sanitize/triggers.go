@@ -1,15 +1,20 @@
 package sanitize
 
+import "strings"
+
 // backendWords show that an error comes from a database or an RPC service, whose
 // snake_case words are the user's own names and not those of a public API.
 var backendWords = words(`rpc grpc rpcerror rpcexception statusruntimeexception connecterror sql prisma clientversion ecto routine
-	sequelizedatabaseerror sequelizeuniqueconstrainterror sequelizeforeignkeyconstrainterror
 	sqlstate psycopg psycopg2 asyncpg sqlalchemy pq pg pgx postgres postgresql postgrex psql psqlexception
-	npgsql pymysql mysql mysqldb mysql2 sqlite sqlite3 sqlexception sqlclient hibernate activerecord queryfailederror
+	npgsql pymysql mysql mysqldb mysql2 sqlite sqlite3 sqlclient hibernate activerecord queryfailederror
 	integrityerror programmingerror operationalerror fehler erreur errore
-	django jdbc pgbouncer cockroach typeorm knex mssql pyodbc r2dbc violates deadlock relation doesnotexist sequelizevalidationerror
-	prismaclientknownrequesterror prismaclientunknownrequesterror prismaclientvalidationerror prismaclientinitializationerror
-	sqlmessage sqlserverexception sqltransientconnectionexception dbupdateexception inactiverpcerror aiorpcerror grpc_code grpc_status`)
+	django jdbc pgbouncer cockroach typeorm knex mssql pyodbc r2dbc violates deadlock relation doesnotexist
+	sqlmessage dbupdateexception inactiverpcerror aiorpcerror grpc_code grpc_status
+	mongodb mongoose pymongo casterror clickhouse snowflake bigquery duckdb cassandra neo4j trino postgrest drizzle oracledb ora sqlcode
+	mariadb doctrine eloquent gorm sqlx pdoexception queryexception`)
+
+// backendClasses start the names of such a service's exceptions.
+var backendClasses = []string{"Mongo", "Sequelize", "Prisma", "Drizzle", "Postgres", "MySql", "MySQL", "Sql", "SQL", "Oracle", "Snowflake", "Jdbc"}
 
 var rpcStatuses = words(`invalid_argument deadline_exceeded not_found already_exists permission_denied resource_exhausted failed_precondition
 	out_of_range data_loss aborted unimplemented unavailable unauthenticated`)
@@ -67,8 +72,6 @@ var triggers = func() *wordTable[*trigger] {
 
 var triggerSieve = sieveOf(triggers)
 
-var notWordChar = allBut(lowerBytes + upperBytes + digitBytes + "_")
-
 // findAfterWords runs the rules that a word sets off: SQL, phrases and nouns.
 func (s *scanner) findAfterWords() {
 	s.aboutBackend = s.hasSeverity()
@@ -87,7 +90,7 @@ func (s *scanner) findAfterWords() {
 				resume = max(end, s.fire(t, start, end))
 			}
 		}
-		if r.holds == anUpper|aDigit && isPrismaCode(s.text[start:end]) {
+		if r.holds.any(anUpper) && !s.aboutBackend && s.namesBackend(start, end) {
 			s.aboutBackend = true
 		}
 	}
@@ -132,4 +135,21 @@ func (s *scanner) hasSeverity() bool {
 		}
 	}
 	return false
+}
+
+// namesBackend recognises an exception or a code, which may be all that shows an error to be a database's.
+func (s *scanner) namesBackend(start, end int) bool {
+	word := s.text[start:end]
+	switch {
+	case len(word) == len("P2025"): // Prisma
+		return word[0] == 'P' && (matchesShape(word, "P1099") || matchesShape(word, "P2099") || matchesShape(word, "P3099"))
+	case strings.HasSuffix(word, "Error"), strings.HasSuffix(word, "Exception"):
+		for _, prefix := range backendClasses {
+			if strings.HasPrefix(word, prefix) {
+				return true
+			}
+		}
+		return s.follows(start, "db::") // ClickHouse
+	}
+	return strings.HasPrefix(word, "PGRST")
 }

@@ -21,7 +21,7 @@ var faultWords = words(`error errors err exception fault fail failed failure fai
 	mismatch corrupt corrupted deadlock locked disabled suspended inactive deactivated deprecated gone found not no too cannot
 	already retry retryable transient temporary temporarily slow internal precondition permission loading readonly stale empty
 	interrupted terminated killed crash evicted backoff incomplete truncated ambiguous restricted archived unverified unhealthy
-	serialization truncation shutdown hang lost refusal fraudulent success ok pending null nil none true false`)
+	serialization truncation shutdown hang lost refusal fraudulent weak success ok pending null nil none true false`)
 
 // technicalWords make up the names of API parameters, headers, types and settings, which are nobody's data.
 var technicalWords = words(`max min top p k n token tokens completion completions output input prompt message messages content contents

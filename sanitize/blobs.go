@@ -1,0 +1,71 @@
+package sanitize
+
+import (
+	"encoding/base64"
+	"iter"
+	"strings"
+)
+
+// A blob is a long stretch of base64 or of random letters and digits.
+
+const (
+	shortestBlob = 24
+	// shortestBlobRun is less, since +, /, - and _ break a blob into runs.
+	shortestBlobRun = 16
+)
+
+var blobChar = base64URL.plus("+/")
+
+// blobs yields the bounds of each blob, with its padding.
+func (s *scanner) blobs() iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		end := 0
+		for _, r := range s.runs {
+			if r.to-r.from < shortestBlobRun || r.holds != anAlnum || int(r.from) < end {
+				continue
+			}
+			start := s.skipBack(int(r.from), blobChar, int(r.from)-end)
+			end = s.skipAtMost(s.skip(int(r.to), blobChar), padding, 2)
+			if end-start >= shortestBlob && !yield(start, end) {
+				return
+			}
+		}
+	}
+}
+
+var padding = chars("=")
+
+// findEncodedSecrets marks base64 that decodes to text with a secret in it, such as a connection string.
+func (s *scanner) findEncodedSecrets() {
+	for start, end := range s.blobs() {
+		plain, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(s.text[start:end], "="))
+		if err != nil || unusual.any(string(plain)) {
+			continue
+		}
+		decoded := newScanner(view{text: string(plain)}, secretScope)
+		if decoded.findSensitive(); len(decoded.spans) > 0 {
+			s.mark(start, end, decoded.spans[0].label)
+		}
+		s.work += decoded.work
+		decoded.release()
+	}
+}
+
+// findBlobs removes the blobs that no rule has placed. One may be a credential that
+// nothing gives away, but it is more often an id, so it raises no alarm.
+func (s *scanner) findBlobs() {
+	for start, end := range s.blobs() {
+		blob := s.text[start:end]
+		if !isRandom(blob) || s.isRequestID(start) || isModelName(blob[:letter.prefixLen(blob)]) || !hasCoinedWord(blob) || isMasked(blob, s.text[end:]) {
+			continue
+		}
+		if s.at(start-1) != '.' && s.at(start) != '/' { // else the rules for paths and URLs have judged it
+			s.mark(start, end, labelValue)
+		}
+	}
+}
+
+// isRequestID reports whether the value at i is one that a vendor's support asks for.
+func (s *scanner) isRequestID(i int) bool {
+	return requestPrefixes.has(s.lower[i:s.skipAtMost(i, letter, maxWordLen)]) || s.followsIDName(i)
+}
