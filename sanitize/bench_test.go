@@ -26,6 +26,25 @@ func BenchmarkTypicalError(b *testing.B) {
 	}
 }
 
+// Most calls are on text that holds nothing to remove.
+func BenchmarkHarmlessText(b *testing.B) {
+	for _, c := range []struct {
+		name string
+		call func()
+	}{
+		{"name", func() { Secrets("search_orders") }},
+		{"request", func() { Prose("Summarize the open tickets from last week", MaxBytes) }},
+		{"arguments", func() { Short(`{"topics":3,"limit":10,"sort":"due"}`, MaxBytes) }},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				c.call()
+			}
+		})
+	}
+}
+
 // Linear time shows as the same MB/s at each size.
 func BenchmarkRepetitiveText(b *testing.B) {
 	for _, c := range []struct{ name, unit string }{

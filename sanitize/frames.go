@@ -71,6 +71,8 @@ func (s *scanner) frameIn(l, previous line) (start, end int) {
 	number := digit.prefixLen(text)
 	switch {
 	case text == "":
+	case isPythonLocation(text):
+		return l.start, s.indentedSourceEnd(l)
 	case l.indent == 0 && letter.has(text[0]) && !strings.HasPrefix(text, "at ") && !strings.HasPrefix(text, "LINE "): // most lines
 	case strings.HasPrefix(text, "at "): // JavaScript, Java, C#, Rust
 		end = s.restEnd(l.start)

@@ -82,6 +82,8 @@ func TestStackTraces(t *testing.T) {
 		{"bad\n#0      Desk.renew (package:lib/desk.dart:4:7)\n#1  0x55d1 in renew (n=3) at desk.c:9", "bad\n[STACK]"},
 		{"bad\n0. Desk::renew(int) @ 0x0c6d5d7b\n1   Desk  0x0000000104a3c1f4 renew + 12", "bad\n[STACK]"},
 		{"bad\n\tDesk::renew('x') called at b.pl line 9\n\tlib.Desk.renew(Desk.java:4)", "bad\n\t[STACK]"},
+		{"lib/desk.py:49: in renew\n    shelve(loan)\nE   ValueError: bad", "[STACK]\nE   ValueError: bad"},
+		{"File ~/desk.py:2, in Desk.renew(self, loan)\n      1 n = 0\n----> 2 shelve(loan)\n\nValueError: bad", "[STACK]\n\nValueError: bad"},
 		{in: "it needs\nat least one message (got 0)"},
 	})
 }

@@ -22,10 +22,11 @@ func isPersonalKey(f *field) bool {
 
 // markPersonalValue leaves a form's validation message, which sits under the same key.
 func (s *scanner) markPersonalValue(f *field) int {
-	start, end := f.start, 0
-	if quoteMark.has(s.at(start)) || opening.has(s.at(start)) || !f.assigned && s.startsLine(f.keyStart) {
+	var start, end int
+	if quoteMark.has(s.at(f.start)) || opening.has(s.at(f.start)) || !f.assigned && s.startsLine(f.keyStart) {
 		start, end = s.wholeValue(f)
 	} else {
+		start = f.start
 		if end = s.skipAtMost(start, inBareValue, maxWordLen); s.at(end) == '=' { // the next field's key
 			end = s.skipBack(end, dottedName, end-start)
 		}

@@ -66,3 +66,27 @@ func (s *scanner) isExceptionAt(i int) bool {
 	class = class[strings.LastIndexByte(class, '.')+1:]
 	return class != "" && upper.has(strings.TrimLeft(class+"x", "_")[0]) && lower.any(class) && (s.has(end, ": ") || end == len(s.text) || s.text[end] == '\n')
 }
+
+// isPythonLocation recognises pytest's "a.py:4: in f" and IPython's "File a.py:4, in f(x)".
+func isPythonLocation(line string) bool {
+	line = strings.TrimPrefix(line, "File ")
+	location := line[:nonSpace.prefixLen(line)]
+	if !strings.HasPrefix(line[len(location):], " in ") {
+		return false
+	}
+	_, number, _ := strings.Cut(location, ".py:")
+	return len(number) > 1 && digit.prefixLen(number) == len(number)-1
+}
+
+// indentedSourceEnd passes the lines that are indented under a frame's location.
+func (s *scanner) indentedSourceEnd(location line) int {
+	end := s.restEnd(location.start)
+	for s.at(end) == '\n' {
+		l := s.lineAt(end + 1)
+		if l.indent <= location.indent || l.start == l.end || s.isExceptionAt(l.start) {
+			break
+		}
+		end = s.restEnd(l.start)
+	}
+	return end
+}
