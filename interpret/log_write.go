@@ -10,6 +10,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // logID returns a UUIDv7 that sorts by the batch's time and then by the place in it.
@@ -43,50 +45,42 @@ func newLogRow(an *analysis) (logRow, error) {
 	return row, errors.Join(errs[:]...)
 }
 
-func column[T any](reports []*reportWork, value func(*reportWork) T) pgtype.FlatArray[T] {
-	values := make([]T, len(reports))
-	for i, w := range reports {
-		values[i] = value(w)
-	}
-	return values
-}
-
 // queueLog writes the whole batch with one statement.
 func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
 	if len(log) == 0 {
 		return nil
 	}
 	var encodeErr error
-	verdicts := column(log, func(w *reportWork) []byte {
+	verdicts := postgres.Column(log, func(w *reportWork) []byte {
 		text, err := json.Marshal(w.outcome)
 		w.outcome.logged, encodeErr = text, errors.Join(encodeErr, err)
 		return text
 	})
 	statements.Queue(`
 		INSERT INTO interpretations (created_at, id, tenant, tool, operation_id, attempt, action, entry, category, severity,
-			fingerprint, sanitized_error, user_request, query, context, verdict, findings, exchanges, incident_id, raw)
+			fingerprint, sanitized_error, user_request, query, context, findings, exchanges, incident_id, raw, verdict)
 		SELECT $1, * FROM unnest($2::uuid[], $3::text[], $4::text[], $5::text[], $6::int[], $7::text[], $8::text[], $9::text[], $10::text[],
-			$11::text[], $12::text[], $13::text[], $14::json[], $15::json[], $16::json[], $17::json[], $18::json[], $19::uuid[], $20::bytea[])`,
+			$11::text[], $12::text[], $13::text[], $14::json[], $15::json[], $16::json[], $17::json[], $18::uuid[], $19::bytea[], $20::json[])`,
 		now,
-		column(log, func(w *reportWork) uuid.UUID { return w.outcome.ID }),
-		column(log, func(w *reportWork) string { return w.Tenant }),
-		column(log, func(w *reportWork) string { return w.Tool }),
-		column(log, func(w *reportWork) string { return w.operationID }),
-		column(log, func(w *reportWork) int32 { return int32(w.outcome.Attempt) }),
-		column(log, func(w *reportWork) string { return string(w.outcome.Action) }),
-		column(log, func(w *reportWork) pgtype.Text { return pgtype.Text{String: w.entry().ID, Valid: w.found.Entry != nil} }),
-		column(log, func(w *reportWork) string { return string(w.entry().Category) }),
-		column(log, func(w *reportWork) string { return string(w.severity()) }),
-		column(log, func(w *reportWork) string { return w.found.Fingerprint }),
-		column(log, func(w *reportWork) string { return w.found.Sanitized.Text }),
-		column(log, func(w *reportWork) string { return w.userRequest }),
-		column(log, func(w *reportWork) []byte { return w.row.query }),
-		column(log, func(w *reportWork) []byte { return w.row.context }),
-		verdicts,
-		column(log, func(w *reportWork) []byte { return w.row.findings }),
-		column(log, func(w *reportWork) []byte { return w.row.exchanges }),
-		column(log, func(w *reportWork) *uuid.UUID { return w.outcome.IncidentID }),
-		column(log, func(w *reportWork) []byte { return w.sealed }),
+		postgres.Column(log, func(w *reportWork) uuid.UUID { return w.outcome.ID }),
+		postgres.Column(log, func(w *reportWork) string { return w.Tenant }),
+		postgres.Column(log, func(w *reportWork) string { return w.Tool }),
+		postgres.Column(log, func(w *reportWork) string { return w.operationID }),
+		postgres.Column(log, func(w *reportWork) int32 { return int32(w.outcome.Attempt) }),
+		postgres.Column(log, func(w *reportWork) string { return string(w.outcome.Action) }),
+		postgres.Column(log, func(w *reportWork) pgtype.Text { return pgtype.Text{String: w.entry().ID, Valid: w.found.Entry != nil} }),
+		postgres.Column(log, func(w *reportWork) string { return string(w.entry().Category) }),
+		postgres.Column(log, func(w *reportWork) string { return string(w.severity()) }),
+		postgres.Column(log, func(w *reportWork) string { return w.found.Fingerprint }),
+		postgres.Column(log, func(w *reportWork) string { return w.found.Sanitized.Text }),
+		postgres.Column(log, func(w *reportWork) string { return w.userRequest }),
+		postgres.Column(log, func(w *reportWork) []byte { return w.row.query }),
+		postgres.Column(log, func(w *reportWork) []byte { return w.row.context }),
+		postgres.Column(log, func(w *reportWork) []byte { return w.row.findings }),
+		postgres.Column(log, func(w *reportWork) []byte { return w.row.exchanges }),
+		postgres.Column(log, func(w *reportWork) *uuid.UUID { return w.outcome.IncidentID }),
+		postgres.Column(log, func(w *reportWork) []byte { return w.sealed }),
+		verdicts, // the largest goes last, so that no buffer is regrown with it inside
 	)
 	return encodeErr
 }
