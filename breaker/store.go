@@ -21,28 +21,27 @@ type Use struct {
 	Watch bool
 }
 
-// lockCircuits locks by upsert, in the order given, the wanted circuits that
-// exist or are to be made. It reads the rest unlocked.
+// lockOrMakeCircuits locks by upsert, in the order given, the circuits that
+// exist or are to be made.
 //
 // Arrays are passed through a SELECT, here and below, to hide their length from
 // the planner. Otherwise it plans each execution anew, which costs more than running it.
-const lockCircuits = `
-	WITH locked AS (
-		INSERT INTO circuits (id, tenant, tool, provider, feature)
-		SELECT w.id, w.tenant, w.tool, w.provider, w.feature
-		FROM unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]),
-			(SELECT $4::text[]), (SELECT $5::text[]), (SELECT $6::boolean[]))
-			WITH ORDINALITY AS w (id, tenant, tool, provider, feature, make, place)
-		WHERE w.make OR (SELECT true FROM circuits WHERE id = w.id)
-		ORDER BY w.place
-		ON CONFLICT (id) DO UPDATE SET tenant = circuits.tenant
-		RETURNING id, machine, tally)
-	SELECT id, machine, tally, true FROM locked
-	UNION ALL
-	SELECT id, machine, NULL, false FROM circuits WHERE id = ANY ((SELECT $7::text[])::text[])`
+const lockOrMakeCircuits = `
+	INSERT INTO circuits (id, tenant, tool, provider, feature)
+	SELECT w.id, w.tenant, w.tool, w.provider, w.feature
+	FROM unnest((SELECT $1::text[]), (SELECT $2::text[]), (SELECT $3::text[]),
+		(SELECT $4::text[]), (SELECT $5::text[]), (SELECT $6::boolean[]))
+		WITH ORDINALITY AS w (id, tenant, tool, provider, feature, make, place)
+	WHERE w.make OR (SELECT true FROM circuits WHERE id = w.id)
+	ORDER BY w.place
+	ON CONFLICT (id) DO UPDATE SET tenant = circuits.tenant
+	RETURNING id, machine, tally, true`
 
-// Lock queues one statement, which locks and loads the circuits in use and
-// reads those of their fallbacks. Uses may repeat.
+// lockCircuits costs less, and serves when none is to be made.
+const lockCircuits = `SELECT id, machine, tally, true FROM circuits WHERE id = ANY ((SELECT $1::text[])::text[]) ORDER BY id FOR NO KEY UPDATE`
+
+// Lock queues the statements that lock and load the circuits in use, and
+// read those of their fallbacks. Uses may repeat.
 func (s *Service) Lock(batch *pgx.Batch, tools *registry.Snapshot, uses []Use) *Set {
 	set := s.newSet(tools)
 	for _, use := range uses {
@@ -78,7 +77,14 @@ func (s *Set) queueLock(batch *pgx.Batch) {
 		ids, tenants, tools = append(ids, id), append(tenants, r.key.tenant), append(tools, r.tool)
 		providers, features, create = append(providers, r.key.provider), append(features, r.key.feature), append(create, r.create)
 	}
-	batch.Queue(lockCircuits, ids, tenants, tools, providers, features, create, others).Query(s.load)
+	if slices.Contains(create, true) {
+		batch.Queue(lockOrMakeCircuits, ids, tenants, tools, providers, features, create).Query(s.load)
+	} else {
+		batch.Queue(lockCircuits, ids).Query(s.load)
+	}
+	if others != nil {
+		batch.Queue(readCircuits, others).Query(s.load)
+	}
 }
 
 func (s *Set) load(rows pgx.Rows) error {

@@ -4,7 +4,7 @@
 -- while it stays closed, and the pages are kept half empty, so those updates
 -- stay within their page.
 CREATE TABLE circuits (
-    id         text PRIMARY KEY, -- a digest of tenant, tool or provider, and feature
+    id         text COLLATE "C" PRIMARY KEY, -- a digest of tenant, tool or provider, and feature
     tenant     text NOT NULL,
     tool       text NOT NULL,    -- on a provider's circuit, the last tool to change it
     provider   text NOT NULL,    -- '' unless a provider's tools share the circuit
