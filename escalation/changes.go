@@ -145,23 +145,23 @@ func (c *changes) queueRouting(statements *pgx.Batch) {
 		FROM unnest($1::uuid[], $2::timestamptz[], $3::text[], $4::int[], $5::bool[], $6::timestamptz[], $7::int[], $8::uuid[], $9::timestamptz[])
 			AS r(id, notified_at, notified_severity, steps_taken, unannounced, announced_at, reminders, silence_id, due_at)
 		WHERE incidents.id = r.id`,
-		column(c.routed, func(p progress) uuid.UUID { return p.ID }),
-		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.NotifiedAt) }),
-		column(c.routed, func(p progress) string { return string(p.NotifiedSeverity) }),
-		column(c.routed, func(p progress) int { return p.StepsTaken }),
-		column(c.routed, func(p progress) bool { return p.Unannounced }),
-		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.AnnouncedAt) }),
-		column(c.routed, func(p progress) int { return p.Reminders }),
-		column(c.routed, func(p progress) *uuid.UUID { return optionalID(p.SilenceID) }),
-		column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.DueAt) }))
+		postgres.Column(c.routed, func(p progress) uuid.UUID { return p.ID }),
+		postgres.Column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.NotifiedAt) }),
+		postgres.Column(c.routed, func(p progress) string { return string(p.NotifiedSeverity) }),
+		postgres.Column(c.routed, func(p progress) int { return p.StepsTaken }),
+		postgres.Column(c.routed, func(p progress) bool { return p.Unannounced }),
+		postgres.Column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.AnnouncedAt) }),
+		postgres.Column(c.routed, func(p progress) int { return p.Reminders }),
+		postgres.Column(c.routed, func(p progress) *uuid.UUID { return optionalID(p.SilenceID) }),
+		postgres.Column(c.routed, func(p progress) zeronull.Timestamptz { return zeronull.Timestamptz(p.DueAt) }))
 }
 
 func (c *changes) queueResolutions(statements *pgx.Batch) {
 	statements.Queue(`
 		UPDATE incidents SET status = 'resolved', resolved_at = $3, resolved_by = r.actor, due_at = NULL, silence_id = NULL
 		FROM unnest($1::uuid[], $2::text[]) AS r(id, actor) WHERE incidents.id = r.id`,
-		column(c.resolved, func(r timelineRow) uuid.UUID { return r.incident }),
-		column(c.resolved, func(r timelineRow) *string { return r.actor }),
+		postgres.Column(c.resolved, func(r timelineRow) uuid.UUID { return r.incident }),
+		postgres.Column(c.resolved, func(r timelineRow) *string { return r.actor }),
 		c.now)
 }
 
@@ -169,11 +169,11 @@ func (c *changes) queueTimeline(statements *pgx.Batch) {
 	statements.Queue(`
 		INSERT INTO incident_timeline (incident_id, actor, key_id, kind, detail, at)
 		SELECT *, $6 FROM unnest($1::uuid[], $2::text[], $3::text[], $4::text[], $5::text[])`,
-		column(c.timeline, func(r timelineRow) uuid.UUID { return r.incident }),
-		column(c.timeline, func(r timelineRow) *string { return r.actor }),
-		column(c.timeline, func(r timelineRow) *string { return r.keyID }),
-		column(c.timeline, func(r timelineRow) string { return r.kind }),
-		column(c.timeline, func(r timelineRow) string { return r.detail }),
+		postgres.Column(c.timeline, func(r timelineRow) uuid.UUID { return r.incident }),
+		postgres.Column(c.timeline, func(r timelineRow) *string { return r.actor }),
+		postgres.Column(c.timeline, func(r timelineRow) *string { return r.keyID }),
+		postgres.Column(c.timeline, func(r timelineRow) string { return r.kind }),
+		postgres.Column(c.timeline, func(r timelineRow) string { return r.detail }),
 		c.now)
 }
 
@@ -198,10 +198,10 @@ func (c *changes) queueDeliveries(statements *pgx.Batch) *pgx.QueuedQuery {
 			FROM targets t
 		)
 		SELECT DISTINCT destination FROM targets`,
-		column(c.events, func(e eventRow) uuid.UUID { return e.subject }),
-		column(c.events, func(e eventRow) string { return e.destination }),
-		column(c.events, func(e eventRow) string { return string(e.event) }),
-		column(c.events, func(e eventRow) string { return e.note }),
-		column(c.events, func(e eventRow) int { return e.priority }),
+		postgres.Column(c.events, func(e eventRow) uuid.UUID { return e.subject }),
+		postgres.Column(c.events, func(e eventRow) string { return e.destination }),
+		postgres.Column(c.events, func(e eventRow) string { return string(e.event) }),
+		postgres.Column(c.events, func(e eventRow) string { return e.note }),
+		postgres.Column(c.events, func(e eventRow) int { return e.priority }),
 		c.now)
 }

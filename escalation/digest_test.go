@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/recourse-svc/recourse/escalation/webhooktest"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -92,7 +93,7 @@ func TestADestinationThatComesBackIsNotFlooded(t *testing.T) {
 	}
 	w.desk.Answer(nil)
 	w.after(time.Minute)
-	types := column(w.desk.Events(), func(h webhooktest.Event) string { return h.Type })
+	types := postgres.Column(w.desk.Events(), func(h webhooktest.Event) string { return h.Type })
 	slices.Sort(types)
 	equal(t, "arrived", types, append([]string{"incident.digest"}, slices.Repeat([]string{"incident.opened"}, 10)...))
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -165,9 +166,9 @@ func (e Escalation) key() string {
 	default:
 		parts = []string{"fingerprint", e.Tool, e.Fingerprint}
 	}
-	var text []byte
+	text := make([]byte, 0, 256)
 	for _, part := range append(parts, e.Tenant, e.Reason) {
-		text = fmt.Appendf(text, "%d:%s", len(part), part)
+		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
 	}
 	digest := sha256.Sum256(text)
 	return hex.EncodeToString(digest[:16])

@@ -19,6 +19,7 @@ import (
 	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/jobs"
 	"github.com/recourse-svc/recourse/internal/keys"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/internal/postgres/pgtest"
 	"github.com/recourse-svc/recourse/internal/problem"
 	"github.com/recourse-svc/recourse/registry"
@@ -199,11 +200,11 @@ func (w *world) metric(name string, values ...string) (sum float64) {
 }
 
 func kinds(i Incident) []string {
-	return column(i.Timeline, func(e TimelineEntry) string { return e.Kind })
+	return postgres.Column(i.Timeline, func(e TimelineEntry) string { return e.Kind })
 }
 
 func statuses(i Incident) []string {
-	return column(i.Deliveries, func(d Delivery) string { return d.Status })
+	return postgres.Column(i.Deliveries, func(d Delivery) string { return d.Status })
 }
 
 func equal[T any](t testing.TB, what string, got, want T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/recourse-svc/recourse/escalation/webhooktest"
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -26,7 +27,7 @@ func TestTimelineSaysWhoDidWhat(t *testing.T) {
 	w.settle()
 
 	incident := w.get(id)
-	equal(t, "timeline", column(incident.Timeline[2:], func(e TimelineEntry) string { return fmt.Sprint(e.Kind, "/", *e.Actor, "/", *e.KeyID, "/", e.Detail) }),
+	equal(t, "timeline", postgres.Column(incident.Timeline[2:], func(e TimelineEntry) string { return fmt.Sprint(e.Kind, "/", *e.Actor, "/", *e.KeyID, "/", e.Detail) }),
 		[]string{"acknowledged/night shift/key-1/Looking.", "note/night shift/key-1/The vendor knows.", "resolved/day shift/key-9/Fixed."})
 	equal(t, "who", []string{*incident.AcknowledgedBy, *incident.ResolvedBy}, []string{"night shift", "day shift"})
 	w.desk.Expect("opened", "acknowledged", "resolved")
@@ -216,7 +217,7 @@ func TestListFiltersAndPages(t *testing.T) {
 		for cursor := new(""); cursor != nil; {
 			list, err := w.List(t.Context(), onCall, filter, page.Request{Cursor: *cursor, Limit: 2})
 			w.must(err)
-			got, cursor = append(got, column(list.Items, func(i Incident) uuid.UUID { return i.ID })...), list.NextCursor
+			got, cursor = append(got, postgres.Column(list.Items, func(i Incident) uuid.UUID { return i.ID })...), list.NextCursor
 		}
 		equal(t, fmt.Sprint(filter), got, want)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/recourse-svc/recourse/internal/keys"
 	"github.com/recourse-svc/recourse/internal/page"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/internal/problem"
 )
 
@@ -57,11 +58,11 @@ func listOperations(ctx context.Context, tx pgx.Tx, now time.Time, faults []*fau
 		return gained, nil
 	}
 	rows, _ := tx.Query(ctx, insertOperations,
-		column(arrivals, func(a arrival) uuid.UUID { return a.incident }),
-		column(arrivals, func(a arrival) string { return a.operation }),
-		column(arrivals, func(a arrival) string { return storable(a.Tool) }),
-		column(arrivals, func(a arrival) string { return storable(a.UserRequest) }),
-		column(arrivals, func(a arrival) *uuid.UUID { return optionalID(a.InterpretationID) }),
+		postgres.Column(arrivals, func(a arrival) uuid.UUID { return a.incident }),
+		postgres.Column(arrivals, func(a arrival) string { return a.operation }),
+		postgres.Column(arrivals, func(a arrival) string { return storable(a.Tool) }),
+		postgres.Column(arrivals, func(a arrival) string { return storable(a.UserRequest) }),
+		postgres.Column(arrivals, func(a arrival) *uuid.UUID { return optionalID(a.InterpretationID) }),
 		now)
 	var incident uuid.UUID
 	_, err := pgx.ForEachRow(rows, []any{&incident}, func() error {
@@ -93,7 +94,7 @@ func (s *Service) Operations(ctx context.Context, p keys.Principal, id uuid.UUID
 		WHERE incident_id = $1 AND id > $2 AND (cleared_at IS NULL OR NOT $3) ORDER BY id LIMIT $4`, id, after, pendingOnly, r.Size()+1)
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByName[numbered])
 	list := page.Of(r, found, func(n numbered) string { return strconv.FormatInt(n.ID, 10) })
-	operations := column(list.Items, func(n numbered) Operation { return n.Operation })
+	operations := postgres.Column(list.Items, func(n numbered) Operation { return n.Operation })
 	return page.List[Operation]{Items: operations, NextCursor: list.NextCursor}, err
 }
 

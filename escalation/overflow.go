@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // unknownErrorsLock is the first half of the advisory locks that guard each tenant's count.
@@ -25,7 +27,7 @@ func (s *Service) divertOverflow(ctx context.Context, tx pgx.Tx, batch []Escalat
 	if len(tenants) == 0 {
 		return nil
 	}
-	locks := column(tenants, func(tenant string) int32 { return int32(crc32.ChecksumIEEE([]byte(tenant))) })
+	locks := postgres.Column(tenants, func(tenant string) int32 { return int32(crc32.ChecksumIEEE([]byte(tenant))) })
 	slices.Sort(locks)
 
 	// Two statements, so that the second sees what the locks' last holders committed.

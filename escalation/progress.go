@@ -23,6 +23,8 @@ type progress struct {
 	HasCircuit   bool
 	AwaitsReview bool
 	Occurrences  int
+	// HasUserMessage is true once there has been a draft, whatever became of it.
+	HasUserMessage bool
 
 	OpenedAt, LastSeenAt, CircuitClosedAt time.Time
 	routing
@@ -43,14 +45,14 @@ type routing struct {
 }
 
 const progressColumns = `id, key, status, severity, tool, tenant, category, reason, entry, circuit <> '', awaits_review,
-	occurrences, opened_at, last_seen_at, circuit_closed_at,
+	occurrences, user_message_status <> 'none', opened_at, last_seen_at, circuit_closed_at,
 	notified_at, notified_severity, steps_taken, unannounced, announced_at, reminders, silence_id, due_at`
 
 func scanProgress(row pgx.CollectableRow) (progress, error) {
 	var p progress
 	optional := func(t *time.Time) any { return (*zeronull.Timestamptz)(t) }
 	err := row.Scan(&p.ID, &p.Key, &p.Status, &p.Severity, &p.Tool, &p.Tenant, &p.Category, &p.Reason, &p.Entry, &p.HasCircuit, &p.AwaitsReview,
-		&p.Occurrences, &p.OpenedAt, &p.LastSeenAt, optional(&p.CircuitClosedAt),
+		&p.Occurrences, &p.HasUserMessage, &p.OpenedAt, &p.LastSeenAt, optional(&p.CircuitClosedAt),
 		optional(&p.NotifiedAt), &p.NotifiedSeverity, &p.StepsTaken, &p.Unannounced, optional(&p.AnnouncedAt), &p.Reminders,
 		(*zeronull.UUID)(&p.SilenceID), optional(&p.DueAt))
 	return p, err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/recourse-svc/recourse/internal/postgres"
 )
 
 // fault is the escalations of a batch that belong to one incident.
@@ -56,6 +58,7 @@ func (s *Service) raise(ctx context.Context, tx pgx.Tx, now time.Time, batch []E
 	incidents := make([]progress, len(faults))
 	out := &changes{now: now}
 	for i, f := range faults {
+		s.noteSteadiness(f)
 		incidents[i] = *f.incident
 		incidents[i].operationsArrived = arrivals[f.incident.ID]
 		for _, position := range f.positions {
@@ -144,10 +147,10 @@ const upsertIncidents = `
 // upsert sets each fault's incident, and returns the faults whose incident has lapsed.
 func (s *Service) upsert(ctx context.Context, tx pgx.Tx, now time.Time, faults []*fault) ([]*fault, error) {
 	text := func(field func(*fault) string) []string {
-		return column(faults, func(f *fault) string { return storable(field(f)) })
+		return postgres.Column(faults, func(f *fault) string { return storable(field(f)) })
 	}
 	rows, _ := tx.Query(ctx, upsertIncidents,
-		column(faults, func(f *fault) uuid.UUID { return f.newID }),
+		postgres.Column(faults, func(f *fault) uuid.UUID { return f.newID }),
 		text(func(f *fault) string { return f.key }),
 		text(func(f *fault) string { return f.Tenant }),
 		text(func(f *fault) string { return f.Tool }),
@@ -157,16 +160,16 @@ func (s *Service) upsert(ctx context.Context, tx pgx.Tx, now time.Time, faults [
 		text(func(f *fault) string { return string(f.Category) }),
 		text(func(f *fault) string { return string(f.Severity) }),
 		text(func(f *fault) string { return f.Circuit }),
-		column(faults, func(f *fault) bool { return f.unknown() }),
-		column(faults, func(f *fault) bool { return f.overflow }),
-		column(faults, func(f *fault) bool { return f.awaitsReview() }),
-		column(faults, func(f *fault) int { return len(f.positions) }),
+		postgres.Column(faults, func(f *fault) bool { return f.unknown() }),
+		postgres.Column(faults, func(f *fault) bool { return f.overflow }),
+		postgres.Column(faults, func(f *fault) bool { return f.awaitsReview() }),
+		postgres.Column(faults, func(f *fault) int { return len(f.positions) }),
 		text(func(f *fault) string { return f.UserRequest }),
 		text(func(f *fault) string { return f.SanitizedError }),
 		text(func(f *fault) string { return f.Explanation }),
 		text(func(f *fault) string { return f.Runbook }),
-		column(faults, func(f *fault) *uuid.UUID { return optionalID(f.InterpretationID) }),
-		column(faults, func(f *fault) []byte { return f.SealedRaw }),
+		postgres.Column(faults, func(f *fault) *uuid.UUID { return optionalID(f.InterpretationID) }),
+		postgres.Column(faults, func(f *fault) []byte { return f.SealedRaw }),
 		text(func(f *fault) string { return f.DraftUserMessage }),
 		now, now.Add(-s.rules.quietPeriod), now.Add(-s.rules.circuitGrace))
 	incidents, err := pgx.CollectRows(rows, scanProgress)
@@ -199,15 +202,6 @@ func (s *Service) CircuitClosed(ctx context.Context, tx pgx.Tx, now time.Time, c
 		return fmt.Errorf("note the closed circuit on its incident: %w", err)
 	}
 	return nil
-}
-
-// column returns one field of each row, as an array for unnest.
-func column[Row, Field any](rows []Row, field func(Row) Field) []Field {
-	values := make([]Field, len(rows))
-	for i, row := range rows {
-		values[i] = field(row)
-	}
-	return values
 }
 
 func optionalID(id uuid.UUID) *uuid.UUID {

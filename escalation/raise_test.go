@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -135,7 +136,7 @@ func TestRaiseRacingWithResolveLosesNothingAndNeverDeadlocks(t *testing.T) {
 		group.Go(func() error {
 			random := rand.New(rand.NewPCG(1, uint64(writer)))
 			for range rounds {
-				batch := column(random.Perm(tools), func(n int) Escalation {
+				batch := postgres.Column(random.Perm(tools), func(n int) Escalation {
 					return with(func(e *Escalation) {
 						if e.Tool, e.Tenant = fmt.Sprint("tool", n), fmt.Sprint("tenant", n%3); n%2 == 0 {
 							e.Entry = ""

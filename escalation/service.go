@@ -55,6 +55,7 @@ type Service struct {
 	config    Config
 	logger    *slog.Logger
 	metrics   *metrics
+	steady    *steadyIncidents
 
 	rules        rules
 	maxUnknown   int
@@ -77,6 +78,7 @@ func New(o Options) (*Service, error) {
 		config:    o.Config,
 		logger:    cmp.Or(o.Logger, slog.Default()),
 		metrics:   newMetrics(o.Metrics, o.Config.Destinations()),
+		steady:    newSteadyIncidents(),
 		rules: rules{
 			routes:       o.Config.routes,
 			quietPeriod:  cmp.Or(o.QuietPeriod, time.Hour),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/recourse-svc/recourse/escalation/internal/destination"
+	"github.com/recourse-svc/recourse/internal/postgres"
 	"github.com/recourse-svc/recourse/registry"
 	"github.com/recourse-svc/recourse/sanitize"
 )
@@ -55,11 +56,11 @@ func (i Incident) rewritten(change func(string) string) Incident {
 	i.Tenant, i.Tool, i.Entry = change(i.Tenant), change(i.Tool), optional(i.Entry)
 	i.UserRequest, i.SanitizedError, i.Explanation = change(i.UserRequest), change(i.SanitizedError), change(i.Explanation)
 	i.UserMessage.Text, i.AcknowledgedBy, i.ResolvedBy = optional(i.UserMessage.Text), optional(i.AcknowledgedBy), optional(i.ResolvedBy)
-	i.Operations = column(i.Operations, func(o Operation) Operation {
+	i.Operations = postgres.Column(i.Operations, func(o Operation) Operation {
 		o.OperationID, o.Tool, o.UserRequest = change(o.OperationID), change(o.Tool), change(o.UserRequest)
 		return o
 	})
-	i.Timeline = column(i.Timeline, func(e TimelineEntry) TimelineEntry {
+	i.Timeline = postgres.Column(i.Timeline, func(e TimelineEntry) TimelineEntry {
 		e.Actor, e.Detail = optional(e.Actor), change(e.Detail)
 		return e
 	})
@@ -125,7 +126,7 @@ func (c Config) describeIncident(m *destination.Message, i Incident) {
 }
 
 func listPending(i Incident) string {
-	lines := column(i.Operations, func(o Operation) string {
+	lines := postgres.Column(i.Operations, func(o Operation) string {
 		return strings.TrimSuffix(shortLine(o.OperationID)+": "+destination.Clip(destination.OneLine(o.UserRequest), 100), ": ")
 	})
 	if more := i.PendingOperations - len(lines); more > 0 {

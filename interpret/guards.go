@@ -6,17 +6,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/registry"
 )
 
 // The guards, as named in rules_applied.
 const (
-	guardIrreversible = "irreversible"
-	guardVerifyFirst  = "verify_first"
+	guardIrreversible = escalation.ReasonIrreversible
+	guardVerifyFirst  = escalation.ReasonVerifyFirst
 	guardBreakerOpen  = "breaker_open"
 	guardServerVeto   = "server_veto"
 	guardDelayTooLong = "delay_too_long"
-	guardNoFallback   = "no_fallback"
+	guardNoFallback   = escalation.ReasonNoFallback
 )
 
 // applyGuards keeps the action that the rules picked from doing harm. Each

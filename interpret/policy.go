@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/recourse-svc/recourse/breaker"
+	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/internal/model"
 	"github.com/recourse-svc/recourse/loop"
 	"github.com/recourse-svc/recourse/registry"
@@ -15,13 +16,13 @@ import (
 
 // The rules, as named in rules_applied. Those that escalate are also an incident's reason.
 const (
-	ruleSensitiveData = "sensitive_data"
-	ruleHighSeverity  = "high_severity"
+	ruleSensitiveData = escalation.ReasonSensitiveData
+	ruleHighSeverity  = escalation.ReasonHighSeverity
 	ruleBenign        = "benign"
-	ruleRetryCap      = "retry_cap"
-	ruleLoop          = "loop"
-	ruleModelInvalid  = "model_invalid"
-	ruleUnknownError  = "unknown_error"
+	ruleRetryCap      = escalation.ReasonRetryCap
+	ruleLoop          = escalation.ReasonLoop
+	ruleModelInvalid  = escalation.ReasonModelInvalid
+	ruleUnknownError  = escalation.ReasonUnknownError
 	ruleCorrectable   = "correctable"
 )
 

@@ -2,15 +2,12 @@ package interpret
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/recourse-svc/recourse/breaker"
-	"github.com/recourse-svc/recourse/escalation"
 	"github.com/recourse-svc/recourse/loop"
-	"github.com/recourse-svc/recourse/registry"
 )
 
 // claims names the sessions and circuits that a batch needs.
@@ -49,33 +46,3 @@ func (t *transaction) readEarlierFallbacks(ctx context.Context, tx pgx.Tx) error
 	}
 	return tx.SendBatch(ctx, statements).Close()
 }
-
-// escalateTrips gives each circuit that opened its incident. A report that
-// joins it in this batch stands for the trip, since it has the user's request.
-func (t *transaction) escalateTrips() {
-	for _, trip := range t.circuits.Escalations() {
-		i := slices.IndexFunc(t.escalations, func(e escalation.Escalation) bool { return e.Circuit == trip.Circuit })
-		if i < 0 {
-			t.escalate(trip, nil)
-			continue
-		}
-		t.escalations[i].Explanation = trip.Explanation + " " + t.escalations[i].Explanation
-	}
-}
-
-func (t *transaction) escalateRecurringLoops(ctx context.Context, tx pgx.Tx) error {
-	recurring, err := t.sessions.Recurrences(ctx, tx)
-	for _, r := range recurring {
-		if r.Tool == "" {
-			r.Tool = conversationTool
-		}
-		t.escalate(escalation.Escalation{
-			Tenant: r.Tenant, Tool: r.Tool, Fingerprint: r.Signature, Reason: escalation.ReasonLoopRecurring,
-			Severity: registry.Medium, Explanation: r.Explanation, SanitizedError: r.Evidence,
-		}, nil)
-	}
-	return err
-}
-
-// conversationTool is the tool that a recurring loop without calls is filed under.
-const conversationTool = "recourse.conversation"

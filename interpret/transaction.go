@@ -17,10 +17,7 @@ import (
 	"github.com/recourse-svc/recourse/loop"
 )
 
-const (
-	maxRuns          = 3
-	deadlockDetected = "40P01"
-)
+const maxRuns = 3
 
 // work is one request's part in a transaction. It may be run more than once,
 // so apply must overwrite whatever an earlier run left.
@@ -46,11 +43,8 @@ type transaction struct {
 	escalations []escalation.Escalation
 	// incidentIDs has, for each escalation, where its incident's id goes, or nil.
 	incidentIDs []**uuid.UUID
-}
-
-func (t *transaction) escalate(e escalation.Escalation, incidentID **uuid.UUID) {
-	t.escalations = append(t.escalations, e)
-	t.incidentIDs = append(t.incidentIDs, incidentID)
+	// rerun is true if an earlier run of this batch failed, so nothing is taken on trust.
+	rerun bool
 }
 
 // commit runs a batch under a time-out of its own, since it serves many requests.
@@ -59,12 +53,13 @@ func (s *Service) commit(batch []work, committing func()) error {
 	defer cancel()
 	s.metrics.batchSize.Observe(float64(len(batch)))
 	for run := 1; ; run++ {
-		err := s.transact(ctx, batch, committing)
+		err := s.transact(ctx, batch, run > 1, committing)
 		if err == nil {
 			return nil
 		}
 		// A broken connection before the commit has changed nothing, and the next may be sound.
-		passing := postgres.State(err) == deadlockDetected || postgres.Unavailable(err) || ctx.Err() != nil
+		state := postgres.State(err)
+		passing := state == postgres.DeadlockDetected || state == postgres.SerializationFailure || postgres.Unavailable(err) || ctx.Err() != nil
 		switch {
 		case errors.Is(err, errUnclear):
 			s.opts.Logger.Error("a commit was not confirmed", "requests", len(batch), "error", err)
@@ -78,7 +73,7 @@ func (s *Service) commit(batch []work, committing func()) error {
 	}
 }
 
-func (s *Service) transact(ctx context.Context, batch []work, committing func()) (err error) {
+func (s *Service) transact(ctx context.Context, batch []work, rerun bool, committing func()) (err error) {
 	defer func() {
 		// A writer serves every request, so one bad item must not end it.
 		if cause := recover(); cause != nil {
@@ -89,11 +84,10 @@ func (s *Service) transact(ctx context.Context, batch []work, committing func())
 	if err != nil {
 		return err
 	}
-	// The pool closes a connection that comes back in a transaction, which rolls it back.
-	defer conn.Release()
+	defer postgres.RollBackAndRelease(ctx, conn)
 	tx := postgres.Pipelined(conn.Conn())
 
-	t := &transaction{begun: time.Now(), idempotency: idempotencyKeys{}, operations: operations{}}
+	t := &transaction{begun: time.Now(), idempotency: idempotencyKeys{}, operations: operations{}, rerun: rerun}
 	for _, w := range batch {
 		w.claim(t)
 	}
@@ -103,11 +97,12 @@ func (s *Service) transact(ctx context.Context, batch []work, committing func())
 	for _, w := range batch {
 		w.apply(t)
 	}
-	if err := s.raise(ctx, tx, t); err != nil {
+	writes := &pgx.Batch{}
+	if err := s.raise(ctx, tx, t, writes); err != nil {
 		return err
 	}
 	committing()
-	if err := t.saveAndCommit(ctx, tx); err != nil {
+	if err := t.saveAndCommit(ctx, tx, writes); err != nil {
 		return fmt.Errorf("record: %w", err)
 	}
 	t.sessions.Committed()
@@ -123,11 +118,13 @@ func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	statements.Queue(`BEGIN`)
 	// The time-outs free the locks of a replica that has frozen or been cut off.
 	// Without generic plans, each statement is planned anew for its arrays' length.
+	// A bitmap scan of a few keys costs more to set up than to run.
 	statements.Queue(`
 		SELECT recourse_now(), set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true),
-			set_config('plan_cache_mode', 'force_generic_plan', true), `+postgres.PreferIndexes,
+			set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
+			`+postgres.PreferIndexes,
 		strconv.FormatInt(2*s.opts.DatabaseTimeout.Milliseconds(), 10),
-	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil, nil, nil, nil) })
+	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil, nil, nil, nil, nil) })
 	t.idempotency.lock(statements)
 	t.operations.lock(statements)
 	t.sessions = s.opts.Loops.Lock(statements, t.claims.sessions)
@@ -138,8 +135,7 @@ func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	return t.readEarlierFallbacks(ctx, tx)
 }
 
-func (t *transaction) saveAndCommit(ctx context.Context, tx pgx.Tx) error {
-	statements := &pgx.Batch{}
+func (t *transaction) saveAndCommit(ctx context.Context, tx pgx.Tx, statements *pgx.Batch) error {
 	t.idempotency.save(statements)
 	t.operations.save(statements)
 	t.sessions.Save(statements)
@@ -154,22 +150,4 @@ func (t *transaction) saveAndCommit(ctx context.Context, tx pgx.Tx) error {
 		return fmt.Errorf("%w: %w", errUnclear, err)
 	}
 	return err
-}
-
-// raise comes before the log is written, because verdicts hold their incidents' ids.
-func (s *Service) raise(ctx context.Context, tx pgx.Tx, t *transaction) error {
-	t.escalateTrips()
-	if err := t.escalateRecurringLoops(ctx, tx); err != nil {
-		return err
-	}
-	ids, err := s.opts.Incidents.Raise(ctx, tx, t.now, t.escalations)
-	if err != nil {
-		return err
-	}
-	for i, target := range t.incidentIDs {
-		if target != nil {
-			*target = &ids[i]
-		}
-	}
-	return s.opts.Breakers.Follow(ctx, tx, t.circuits, t.now)
 }

@@ -1,18 +1,33 @@
 -- +goose Up
 
+-- Lets a statement that is sent along with its COMMIT check what it assumed.
+-- +goose StatementBegin
+CREATE FUNCTION rerun_unless(holds boolean, otherwise text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF holds IS NOT TRUE THEN
+        RAISE serialization_failure USING MESSAGE = otherwise, HINT = 'This is harmless: Recourse runs the transaction again.';
+    END IF;
+END $$;
+-- +goose StatementEnd
+
+-- Unlike a table's CHECK, a domain costs nothing in updates of other columns.
+CREATE DOMAIN incident_status AS text CHECK (VALUE IN ('open', 'acknowledged', 'resolved'));
+CREATE DOMAIN incident_severity AS text CHECK (VALUE IN ('low', 'medium', 'high'));
+CREATE DOMAIN user_message_status AS text CHECK (VALUE IN ('none', 'draft', 'approved', 'rejected'));
+
 -- No index covers a column that a repeat changes, and pages keep room, so a
 -- repeat is an update within its page.
 CREATE TABLE incidents (
     id                  uuid PRIMARY KEY,
     key                 text COLLATE "C" NOT NULL, -- a digest of what makes two escalations the same fault
-    status              text NOT NULL DEFAULT 'open' CHECK (status IN ('open', 'acknowledged', 'resolved')),
+    status              incident_status NOT NULL DEFAULT 'open',
     tenant              text NOT NULL,
     tool                text NOT NULL,
     entry               text NOT NULL,
     fingerprint         text NOT NULL,
     reason              text NOT NULL,
     category            text NOT NULL,
-    severity            text NOT NULL CHECK (severity IN ('low', 'medium', 'high')),
+    severity            incident_severity NOT NULL,
     circuit             text NOT NULL,
     unknown             boolean NOT NULL, -- counts towards the tenant's limit for unknown errors
     overflow            boolean NOT NULL,
@@ -35,7 +50,7 @@ CREATE TABLE incidents (
     raw                 bytea, -- the request as posted, encrypted
 
     user_message        text NOT NULL,
-    user_message_status text NOT NULL CHECK (user_message_status IN ('none', 'draft', 'approved', 'rejected')),
+    user_message_status user_message_status NOT NULL,
 
     -- Progress along the route.
     notified_at         timestamptz,

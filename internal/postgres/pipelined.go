@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 var errNotOwner = errors.New("only its owner may nest or end a pipelined transaction")
@@ -24,3 +25,13 @@ func (pipelinedTx) Begin(context.Context) (pgx.Tx, error) { return nil, errNotOw
 func (pipelinedTx) Commit(context.Context) error          { return errNotOwner }
 func (pipelinedTx) Rollback(context.Context) error        { return errNotOwner }
 func (pipelinedTx) LargeObjects() pgx.LargeObjects        { return pgx.LargeObjects{} }
+
+// RollBackAndRelease ends a pipelined transaction that was not committed. If it
+// cannot, the pool closes the connection, which has the same effect.
+func RollBackAndRelease(ctx context.Context, c *pgxpool.Conn) {
+	const idle = 'I'
+	if c.Conn().PgConn().TxStatus() != idle {
+		_, _ = c.Exec(ctx, `ROLLBACK`)
+	}
+	c.Release()
+}

@@ -66,6 +66,12 @@ func Reserve(pool *pgxpool.Pool, size int32) *pgxpool.Pool {
 	return reserved
 }
 
+// The SQLSTATEs after which a transaction may be run again.
+const (
+	SerializationFailure = "40001"
+	DeadlockDetected     = "40P01"
+)
+
 // State returns err's SQLSTATE, or "" if the server did not send it.
 func State(err error) string {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {

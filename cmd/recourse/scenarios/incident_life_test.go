@@ -109,3 +109,24 @@ func TestIncidentRoutesRefuseBadInput(t *testing.T) {
 		t.Error("start-up did not say where incidents go")
 	}
 }
+
+func TestAReplicaThatMissedAResolutionOpensANewIncident(t *testing.T) {
+	t.Parallel()
+	first := servicetest.Start(t)
+	second := first.Replica()
+	var old string
+	for range 3 {
+		old = openIncident(t, first.Client, incidentReport())
+	}
+	second.Post(old+"/resolve", object{}).Expect(http.StatusOK)
+
+	report := incidentReport()
+	report["operation_id"] = "after"
+	v := first.Interpret(report)
+	if v.Attempt != 1 || "/v1/incidents/"+v.IncidentID.String() == old {
+		t.Errorf("got attempt %d in incident %s, want the first in a new one", v.Attempt, v.IncidentID)
+	}
+	if counted, logged := first.DB.Count(`SELECT sum(occurrences) FROM incidents`), first.DB.Count(`SELECT count(*) FROM interpretations`); counted != 4 || logged != 4 {
+		t.Errorf("%d occurrences and %d verdicts, want 4 of each", counted, logged)
+	}
+}

@@ -1,0 +1,96 @@
+package escalation
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/recourse-svc/recourse/registry"
+)
+
+const (
+	maxSteady  = 10_000
+	steadyLife = time.Minute
+)
+
+// steady is an incident in which a further occurrence changes only the count
+// and the time. It is a hint: countRepeats checks it against the row.
+type steady struct {
+	id       uuid.UUID
+	severity registry.Severity
+	drafted  bool // it has had a user message, so it takes no other draft
+}
+
+// steadyIncidents is keyed by Escalation.key.
+type steadyIncidents = otter.Cache[string, steady]
+
+func newSteadyIncidents() *steadyIncidents {
+	return otter.Must(&otter.Options[string, steady]{
+		MaximumSize: maxSteady, ExpiryCalculator: otter.ExpiryAccessing[string, steady](steadyLife),
+	})
+}
+
+// noteSteadiness judges by what was stored before this transaction, which may yet roll back.
+func (s *Service) noteSteadiness(f *fault) {
+	p := f.incident
+	severity := registry.Severity(p.Severity)
+	_, routed := s.rules.routes.Find(p.Subject)
+	if p.ID == f.newID || p.AwaitsReview || routed && p.NotifiedSeverity != severity {
+		s.steady.Invalidate(f.key)
+		return
+	}
+	s.steady.Set(f.key, steady{id: p.ID, severity: severity, drafted: p.HasUserMessage})
+}
+
+// The inner SELECT takes the locks in the order of the keys, as Raise does.
+const countRepeats = `
+	WITH counted AS (
+		UPDATE incidents
+		SET occurrences = occurrences + ($2::int[])[array_position($1::uuid[], id)], last_seen_at = greatest(last_seen_at, $5)
+		WHERE id = ANY (ARRAY(SELECT id FROM incidents WHERE id = ANY ($1) ORDER BY key FOR NO KEY UPDATE))
+			AND resolved_at IS NULL AND last_seen_at > $6 AND circuit_closed_at IS NULL
+			AND severity = ($3::text[])[array_position($1, id)]
+			AND (user_message_status <> 'none' OR id <> ALL ($4::uuid[]))
+		RETURNING 1)
+	SELECT rerun_unless(count(*) = cardinality($1), 'an incident changed while its repeats were counted') FROM counted`
+
+// QueueRepeats is Raise without a round trip of its own, for the usual batch of
+// an outage: one that only repeats incidents whose tickets are already out. For
+// any other it queues nothing and returns false.
+//
+// If an incident has changed since this replica last saw it, the statement
+// fails as a serialization failure. Run the transaction again with Raise.
+func (s *Service) QueueRepeats(statements *pgx.Batch, now time.Time, batch []Escalation) ([]uuid.UUID, bool) {
+	if len(batch) == 0 {
+		return nil, true
+	}
+	var (
+		ids        = make([]uuid.UUID, len(batch))
+		places     = make(map[uuid.UUID]int, len(batch))
+		incidents  []uuid.UUID
+		counts     []int32
+		severities []string
+		drafted    = []uuid.UUID{}
+	)
+	for i, e := range batch {
+		e = e.settled()
+		known, ok := s.steady.GetIfPresent(e.key())
+		if !ok || known.severity.AtLeast(e.Severity) != known.severity || e.DraftUserMessage != "" && !known.drafted {
+			return nil, false
+		}
+		ids[i] = known.id
+		if place, ok := places[known.id]; ok {
+			counts[place]++
+			continue
+		}
+		places[known.id] = len(incidents)
+		incidents, counts, severities = append(incidents, known.id), append(counts, 1), append(severities, string(known.severity))
+		if known.drafted {
+			drafted = append(drafted, known.id)
+		}
+	}
+	statements.Queue(countRepeats, incidents, counts, severities, drafted, now, now.Add(-s.rules.quietPeriod))
+	return ids, true
+}
