@@ -34,7 +34,7 @@ func (h *hints) readPhrase(w *word) {
 		if strings.HasPrefix(w.rest, " ") {
 			h.readWaitAfter(" after"+w.rest[:min(len(w.rest), maxValueBytes)], true, "after")
 		}
-	case "limited", "throttled":
+	case "limited", "throttled", "break":
 		h.readWaitAfter(w.rest, false, "for")
 	case "available", "unblocked":
 		h.readWaitAfter(w.rest, false, "in")
@@ -87,6 +87,21 @@ func (h *hints) readWaitAfter(text string, unitless bool, links ...string) {
 		unit = time.Second
 	}
 	h.phrases.add(readWait(text, unit))
+}
+
+// readChineseWait reads "20 秒后重试", in which the number comes before the verb.
+func (h *hints) readChineseWait(w *word) {
+	rest := strings.TrimPrefix(w.rest, " ")
+	unit := time.Second
+	rest, ok := strings.CutPrefix(rest, "秒")
+	if !ok {
+		unit = time.Minute
+		rest, ok = strings.CutPrefix(rest, "分钟")
+	}
+	// After a point, the digits are only a fraction.
+	if ok && w.gap != "." && hasAnyPrefix(rest, "后重试", "后再试") {
+		h.phrases.add(readWait(w.text, unit))
+	}
 }
 
 func isDate(text string) bool {

@@ -154,6 +154,7 @@ func (e *evidence) readCode(m member) {
 	switch {
 	case isRPCCode(code) || (e.rpcEnvelope && len(code) <= 10 && isDigits(strings.TrimPrefix(code, "-"))):
 		e.jsonrpc.add(code)
+	case strings.HasSuffix(m.key, "subcode") && isDigits(code): // a vendor's, whatever it looks like
 	case isStatus(code) && (code >= "400" || m.own):
 		e.addStatus(code, m)
 	case isDigits(code):

@@ -58,7 +58,7 @@ var (
 	// replyLeads often stand before a status.
 	replyLeads = setOf(`code response returned responded replied received got failed details`)
 	// quantityLeads label a number that may look like a status.
-	quantityLeads = setOf(`line port limit used requested size length count id pid max min total value row column position offset expected actual`)
+	quantityLeads = setOf(`subcode errorsubcode line port limit used requested size length count id pid max min total value row column position offset expected actual`)
 	exitWords     = setOf(`exit exited return nonzero`)
 	signalLeads   = setOf(`signal signals by with`)
 )
@@ -66,6 +66,7 @@ var (
 // readNumber reads a number as a code only where the words around it say so.
 func (e *evidence) readNumber(w *word) {
 	e.readStateWord(w)
+	e.hints.readChineseWait(w)
 	if !isDigits(w.text) {
 		return
 	}
@@ -117,12 +118,12 @@ func (e *evidence) readStatusNumber(w *word) bool {
 	reason := reasonPhrase(w.text)
 	glued := w.prev != "" && len(w.gap) == 1 && strings.Contains("./:#$-", w.gap) && !statusLeads.has(w.prev) && !namesError(w.prev)
 	switch {
-	case glued, quantityLeads.has(w.prev):
+	case glued, quantityLeads.has(w.prev), isMailStatus(after):
 		return false
 	case reason != "" && hasPrefixFold(after, reason) && w.text >= "400", hasAnyPrefix(after, "Client Error", "Server Error", "status code"):
 	case statusLeads.has(w.prev), followsHTTPVersion(w):
 	case (w.prev == "code" || w.prev == "error") && (statusLeads.has(w.prev2) || w.prev2 == "response"):
-	case !isKnownStatus(w.text) || isMailStatus(after):
+	case !isKnownStatus(w.text):
 		return false
 	case w.prev == "error" && w.prev2 == "returned":
 	case w.prev == "error" && w.gap == " " && w.prev2 != "api":
@@ -143,7 +144,8 @@ func followsHTTPVersion(w *word) bool {
 
 // isMailStatus recognises SMTP's "451 4.7.1", whose classes mean the opposite of HTTP's.
 func isMailStatus(after string) bool {
-	return len(after) > 4 && isDigit(after[0]) && after[1] == '.' && isDigit(after[2]) && after[3] == '.'
+	after = strings.TrimLeft(strings.TrimPrefix(after, ", b"), `'"`) // as Python prints it
+	return len(after) > 4 && (after[0] == '4' || after[0] == '5') && after[1] == '.' && isDigit(after[2]) && after[3] == '.'
 }
 
 // standsAsStatus recognises the places where clients print a status without naming it.

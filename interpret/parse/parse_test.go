@@ -71,6 +71,7 @@ func TestKnownMembers(t *testing.T) {
 		{`{"status": 401, "body": {"code": 40001}}`, "http=401 vendor=40001"},
 		{`{"status": 409, "body": {"code": "23505"}}`, "http=409 sqlstate=23505"},
 		{`{"status": 400, "body": {"error": {"code": 4, "type": "OAuthException"}}}`, "http=400 vendor=4"},
+		{`{"error": {"code": 190, "error_subcode": 463}}`, "vendor=463"}, {"SMTPDataError: (451, b'4.3.0 later')", "vendor=451"},
 		{`{"code": 13, "codeName": "Unauthorized"}`, "vendor=Unauthorized"},
 		{`{"code": 1, "message": "failed"}`, "vendor=1"}, {`{"status": "cancelled"}`, ""},
 		{`{"code": 1, "details": "Cancelled on client", "metadata": {}}`, "grpc=CANCELLED"},

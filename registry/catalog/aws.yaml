@@ -108,11 +108,12 @@
   category: server
 
 - id: aws.internal
-  patterns: ['we encountered an internal error']
+  patterns: ['we encountered an internal error', '\(reached max retries: [1-9]\d*\)']
   priority: -55
   meaning: The service failed on its side.
   category: server
-  match: ['We encountered an internal error. Please try again.']
+  match: ['We encountered an internal error. Please try again.',
+          'An error occurred (ServiceException) when calling the Ping operation (reached max retries: 2): no']
   no_match: ['we encountered a warning']
 
 - id: aws
@@ -224,6 +225,7 @@
 - id: aws
   protocol: vendor
   codes: [ConditionalCheckFailedException, ConditionalCheckFailed, PreconditionFailedException]
+  unless: ['acquiring the state lock']
   priority: -25
   meaning: The item is not in the state that the write's condition requires.
   category: conflict
@@ -235,6 +237,7 @@
 - id: aws.condition_failed
   patterns: ['conditional request failed', 'pre-conditions you specified', 'occurred \(PreconditionFailed\)']
   priority: -25
+  unless: ['acquiring the state lock']
   meaning: The item is not in the state that the write's condition requires.
   category: conflict
   rejected: true

@@ -214,13 +214,15 @@
   no_match: ['customer segmentation finished']
 
 - id: shell.package_lock
-  patterns: ['could not get lock', 'dpkg frontend lock']
-  meaning: Another process is using the package manager.
+  patterns: ['could not get lock', 'dpkg frontend lock', 'acquiring the state lock']
+  unless: ['denied|not authorized|NotFound']
+  meaning: Another process holds the lock of the package manager or of Terraform's state.
   category: conflict
   action: RETRY
   rejected: true
   base_delay_ms: 10000
-  match: ['E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 812 (apt)']
+  match: ['E: Could not get lock /var/lib/dpkg/lock-frontend. It is held by process 812 (apt)',
+          'Error acquiring the state lock: ConditionalCheckFailedException']
   no_match: ['lock released']
 
 - id: ssh.login_failed
@@ -245,3 +247,42 @@
   user_message: I could not make a secure connection to a service I rely on.
   match: ['Host key verification failed.']
   no_match: ['host key added']
+
+# Compilers and test runners quote the code, whose words must not be taken for the error's.
+- id: build.failed
+  priority: -13
+  patterns:
+    - '\berror( (TS|CS)\d{4}|\[E\d{4}\]):|:\d+:\d+: (undefined: |(fatal )?error: )|cannot find symbol|undefined reference to'
+    - '\b\d+ failed, \d+ passed|\bTests: +\d+ failed|--- FAIL: |test result: FAILED|\bFAILED \((failures|errors)=|short test summary info'
+  meaning: The code does not compile, or its tests fail.
+  category: invalid_request
+  rejected: false
+  remedy: Read the first failure in the output, and correct the code.
+  user_message: A command I ran did not succeed.
+  match: ['{"exit_code": 1, "stdout": "--- FAIL: TestLimits: got rate limit exceeded, want nil"}']
+  no_match: ['Tests: 12 passed']
+
+- id: shell.needs_terminal
+  priority: -45
+  patterns: ['\bnot a (tty|terminal)\b|inappropriate ioctl|EOF when reading a line|no tty present']
+  unless: ['warning: \w+ is not', 'will not be allocated']
+  meaning: The command wants a terminal, and has none.
+  category: invalid_request
+  rejected: false
+  remedy: Use the command's option for running without prompts.
+  user_message: A command I ran did not succeed.
+  match: ['stdin is not a terminal']
+  no_match: ['not a terminated string']
+
+# What is left of a failed command when its exit code was not passed on.
+- id: shell.failed
+  priority: -302
+  patterns: ['(?m)^\s*(\w+: )?(fatal|jq|sed|awk|tar|gzip|unzip|cp|mv|rm|mkdir|chmod|ln|find|xargs|make(\[\d+\])?|bash|zsh): \S', 'author identity unknown']
+  unless: ['(?m)^exit_?code: 0$', 'warning']
+  meaning: The command reported an error.
+  category: invalid_request
+  rejected: false
+  remedy: Read the command's output, then change the command or what it works on.
+  user_message: A command I ran did not succeed.
+  match: ['tar: the archive ends in the middle of a file']
+  no_match: ['the avatar: none']

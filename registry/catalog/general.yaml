@@ -23,6 +23,7 @@
     - 'authorization (header|grant)\b.{0,15}\b(badly|malformed|invalid|missing|not valid)'
     - '\bno (\w+ )?auth credentials|expected OAuth 2|asked\b.{0,25}\bprovide credentials|OAuth authentication\b.{0,15}\bnot supported'
     - 'member of an organization to use|no such organization|password (is|was) (incorrect|wrong)'
+    - 'error validating access token|(username|password) (and password )?not accepted|username/password'
   unless: ['rate limit', 'timed out', 'temporar']
   meaning: The credentials are missing, wrong, expired or revoked.
   category: auth
@@ -75,11 +76,12 @@
   priority: -55
   patterns:
     - '\b(not|isn.t) (authori[sz]ed|permitted|allowed) to\b'
-    - '(do not|don.t|does not|doesn.t) have (the )?(\w+ )?(permissions?|access|privileges?|rights)\b'
+    - '(do not|don.t|does not|doesn.t) have (the )?(\w+ )?(permissions?|access|privileges?|rights|authori[sz]ation)\b'
     - '(access|permission)\b.{0,12}\bdenied'
     - '(insufficient|missing|lacks?( the)?)( required)?( authentication)? (permissions?|privileges?|scopes?|access)\b'
     - 'must be verified to'
     - '\b(group|key|plan|account) only allows\b'
+    - 'disallowed by (policy|robots)|confirm you.{1,3}re not a (ro)?bot'
   unless: ['not exist']
   meaning: The caller is known, but is not allowed to do this.
   category: permission
@@ -101,7 +103,7 @@
     - 'content exists risk|content moderation|filtering policy|(prompt|response) was filtered'
     - '(violated|blocked by) .{0,15}guardrail'
     - '敏感内容'
-    - 'sensitive[ _]words|guardrail intervened'
+    - 'sensitive[ _]words|new_sensitive|SensitiveContentDetected|guardrail intervened'
     - '(blocked|flagged)\b.{0,40}\bcyber'
     - 'finish_reason\b.{0,12}\bis [34]\b'
     - '\bflagged\b.{0,30}\b(violat|policy)|potentially violating'
@@ -139,11 +141,14 @@
     - '\b(model|servers?|service)\b.{0,6}\b(capacity|busy)\b'
     - 'too many (open |concurrent )?connections'
     - '\bno (available (\w+ )?accounts|accounts available)|\b(are|is) cooling down|capacity_exceeded|无可用账号'
-  unless: ['down or overloaded', 'only allows', 'overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
+    - '\bcircuit( ?breaker)?\b.{0,30}\bis (currently )?open|CallNotPermittedException|BrokenCircuitException'
+    - '\bno[_ ]available[_ ](provider|upstream|worker|backend|instance)|insufficient_system_resource'
+  unless: ['down or overloaded', 'only allows', 'accounts support', 'overloaded (function|method|operator)|(function|method|operator) is overloaded', '(storage|disk|buffer|array) capacity']
   meaning: The service has more work than it can take at the moment.
   category: overloaded
   base_delay_ms: 2000
-  match: ['The engine is currently overloaded', '{"status": 400, "body": "server busy, come back soon"}', 'Error 1040: Too many connections']
+  match: ['The engine is currently overloaded', '{"status": 400, "body": "server busy, come back soon"}', 'Error 1040: Too many connections',
+          'the circuit breaker for billing is open']
   no_match: ['call of overloaded function is ambiguous']
 
 - id: general.timed_out
@@ -170,6 +175,7 @@
     - 'something went wrong.*\b(try again|retry)'
     - '\b(temporary|transient) (error|failure|problem|issue|outage)'
     - '(can|safe to|safely) retry (your|the|this) request'
+    - '\ba retr(y|i)able error|reset because its code was updated'
   unless: ['not a (temporary|transient)', 'non-transient']
   meaning: The service had a fault of its own and invites another try.
   category: server
@@ -191,13 +197,14 @@
 - id: general.in_progress
   priority: -45
   patterns:
-    - '\b(another|previous|concurrent|conflicting|an?) [\w -]{0,25}(operation|request|update|change|deployment|run|job|transaction|modification)\b.{0,25}\b(in[ -]progress|still (running|pending|being processed))'
+    - '\b(another|previous|concurrent|conflicting|an?) [\w -]{0,25}(operation|request|update|change|deployment|run|job|transaction|modification)\b.{0,45}\b(in[ -]progress|still (running|pending|being processed))'
     - 'currently being (modified|updated|processed|created|provisioned)|\bis (still )?being (created|provisioned|built)\b'
     - 'concurrent (modification|update|write)s?\b'
     - 'while\b.{0,8}\brun\b.{0,45}\bactive|already has an active (run|response)'
     - 'too many\b.{0,25}\b(outstanding|pending|in[ -]flight)'
     - '\b(removal|deletion|update|operation)\b.{0,90}\balready in progress'
     - '(^|\(|api error )ConcurrentModificationException'
+    - 'currently (modifying|updating|creating|starting|stopping|backing[ -]up)\b'
   unless: ['cannot perform operation: another'] # a driver's complaint that its connection is shared
   meaning: Another operation on the same resource is still running.
   category: conflict
@@ -294,6 +301,22 @@
   match: ['{"status": 400, "body": "The export is not ready. Please try again later."}']
   no_match: ['Fix the address and try again later']
 
+# A server that lacks a part, or a setting, will lack it on the next try too.
+- id: http.{code}.not_set_up
+  protocol: http
+  codes: [500]
+  priority: -69
+  patterns:
+    - '\b(binary|executable|library|module|driver|plugin)\b[^\n:]{0,30}\b(not found|missing)|\b(error starting|failed to (start|launch))\b.{0,80}\bnot found'
+    - '\bnot (been )?(configured|installed|registered)\b|\bmisconfigur|no suitable \w+ \w+ found|environment variable\b.{0,40}\b(not set|missing)'
+  unless: ['try again|temporar|<html']
+  meaning: The server is missing a program or a setting that this request needs.
+  category: server
+  action: FALLBACK
+  severity: medium
+  match: ['500 error starting the renderer: binary not found', '500 The mail relay is not configured']
+  no_match: ['500 The renderer stopped']
+
 # These reports quote the input, whose words must not be taken for the error's.
 - id: http.{code}.field_errors
   protocol: http
@@ -361,7 +384,7 @@
     - '\b(is|are) (required|not (a )?valid)\b|\bunsupported\b|not supported'
     - '\bexpected\b.{1,40}\b(received|got)\b|\bat most \d'
     - '\binvalid (uuid|id|argument|character|format|syntax|date|url|name|key|type|value|length|literal|base64|utf)\b'
-    - '\b(record|row|key|entity|document|user|item|object|binary|executable|template)\b[^\n:]{0,30}\bnot found'
+    - '\b(record|row|key|entity|document|user|item|object|template)\b[^\n:]{0,30}\bnot found'
     - '\b(does not|doesn.t) exist|already exists|\bnot (implemented|enabled|allowed)\b|\bexceeds (the )?(max|limit|allowed)'
     - '\bunknown (method|filter|function|field|type|option)\b|\bmissing (tool|required|parameter|argument|field)\b'
   unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ', 'upstream']

@@ -211,7 +211,7 @@
     - 'shape mismatch'
     - '\b(Value|Type|Key|Index|Attribute|ZeroDivision)Error\b'
     - 'IllegalArgumentException'
-    - 'nil pointer dereference'
+    - 'nil pointer dereference|interface conversion:|cannot unmarshal'
     - 'exception calling application: ([''"]|\[[A-Z]+\])'
     - '\binvalid (uuid|id|argument|format|syntax|date|url|name|type|value|length|literal)\b'
     - '\b(record|row|key|entity|document|user|item|object)\b[^\n:]{0,30}\bnot found'
@@ -241,6 +241,19 @@
   category: network
   match: ['1 CANCELLED: Received RST_STREAM with code 8']
   no_match: ['1 CANCELLED: Cancelled on client']
+
+- id: grpc.{code}.not_yet
+  protocol: grpc
+  codes: [FAILED_PRECONDITION]
+  priority: -90
+  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|in a (few|moment))']
+  unless: ['(fix|correct|check|verify|enable|upgrade|contact|ensure|make sure)']
+  meaning: The system is not yet in the state that the call needs, and asks for it again later.
+  category: overloaded
+  rejected: true
+  base_delay_ms: 5000
+  match: ['9 FAILED_PRECONDITION: the index is still being filled, try again later']
+  no_match: ['9 FAILED_PRECONDITION: enable the index and try again later']
 
 - id: grpc.unreachable
   patterns:

@@ -39,24 +39,24 @@
 - {id: jsonrpc, protocol: jsonrpc, rank: wrapper, category: timeout, codes: {-32001: The request timed out.}}
 - id: jsonrpc
   protocol: jsonrpc
-  rank: wrapper
+  priority: -308
   category: server
   codes:
     -32000: The server failed, or the connection to it closed.
-- {id: jsonrpc, protocol: jsonrpc, priority: -308, category: server, codes: {-32603: The server hit an internal error.}}
+    -32603: The server hit an internal error.
 - {id: jsonrpc, protocol: jsonrpc, priority: -310, category: unknown, codes: {'*': The server answered with an error code of its own.}}
 
-# MCP's SDKs put this code on whatever a tool throws. A sentence in which no entry finds a passing fault is the tool's own refusal.
+# Servers put these codes on whatever a tool throws. A sentence in which no entry finds a passing fault is the tool's own refusal.
 - id: mcp.{code}.tool_threw
   protocol: jsonrpc
-  codes: [-32603]
+  codes: [-32603, -32000]
   priority: -305
-  patterns: ['(-32603|message)\W{1,4}([a-z]\S* ){2}[a-z]']
+  patterns: ['(-32603|-32000|message)\W{1,4}([a-z]\S* ){2}[a-z]']
   unless: ['(unknown|unexpected|internal)( \S+)? error']
   meaning: The tool failed with a message of its own, and will most likely fail the same way again.
   category: server
   action: FALLBACK
-  match: ['MCP error -32603: That shelf belongs to another library']
+  match: ['MCP error -32603: That shelf belongs to another library', 'MCP error -32000: That shelf holds no maps']
   no_match: ['MCP error -32603: Drawing failed: Unknown error', '{"jsonrpc": "2.0", "error": {"code": -32603}}']
 
 - id: mcp.{code}.aborted
@@ -72,7 +72,7 @@
 
 - id: mcp.connection_closed
   priority: -55
-  patterns: ['(mcp ?error|-32000)\b.{0,20}\b(connection closed|not connected)', 'transport (is |was )?closed', 'ClosedResourceError']
+  patterns: ['(mcp ?error|-32000)\b.{0,20}\b(connection closed|not connected)', 'transport (is |was )?closed', '(Closed|Broken)ResourceError']
   meaning: The connection to the MCP server closed.
   category: network
   match: ['MCP error -32000: Connection closed']

@@ -120,6 +120,9 @@
     - 'cannot read propert(y|ies)|is not (a function|defined|iterable)|nil pointer dereference'
     - 'not return structured content|object (has no attribute|is not (subscriptable|callable))|object reference not set'
     - '(?-i)\b(NullPointerException|ClassCastException|KeyError|IndexError|AttributeError|NameError|ZeroDivisionError|AssertionError|NoMethodError|ReferenceError|RecursionError)\b'
+    - '(?-i)\b(ImportError|UnboundLocalError|IndentationError|GraphRecursionError|StackOverflowError|Unicode(De|En)codeError|InvalidCastException)\b'
+    - 'maximum (recursion depth|call stack size) exceeded|not JSON serializable|event loop is (closed|already running)'
+    - 'positional arguments?\b|unhashable type|values to unpack|circular structure|interface conversion:|panicked at\b'
   meaning: The tool's own code failed, and will fail in the same way on the same input.
   category: server
   action: FALLBACK
@@ -210,6 +213,7 @@
     - '(unable to|failed to|could not|cannot) parse\b|\bwithout (its |a |the )?required|\bmust (accept|appear|end|equal|exist)\b'
     - '\b(missing|no) \w+ (selected|specified|provided|given|loaded|found)\b|(: |")(required|missing \w+)("|$)'
     - 'precondition (check )?failed|\bviolat(es|ion of)\b|constraint (failed|fails|matching)|\bbut expected\b|\bat (most|least) \d'
+    - 'execution reverted|\bunknown (\w+ )?(operator|field|column|property|type|key|option|format)\b|\bcannot be (set|used|changed)\b|could not convert\b'
   unless: ['went wrong']
   meaning: The call does not fit what the other end expects or holds.
   category: invalid_request

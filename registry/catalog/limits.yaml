@@ -61,10 +61,10 @@
     - '(overdue|past due|unpaid) (payment|invoice|balance|bill)'
     - 'in (good standing|arrears)'
     - '(trial|subscription) (has |is )?(expired|ended|inactive)'
-    - '余额不足|额度不足|额度已用尽|欠费|请充值'
+    - '余额不足|额度不足|额度已用尽|欠费|请充值|剩余额度'
     - 'insufficient_\w{0,10}(credits|balance|funds_for)'
     - 'hard billing|no resource pack|credits exceeded'
-  unless: ['(retry|time|error|disruption|thinking|token|memory) budget']
+  unless: ['(retry|time|error|disruption|thinking|token|memory|complexity) budget']
   meaning: The account is out of credit, over its budget or not set up for billing.
   category: quota
   match:
@@ -91,6 +91,8 @@
     - 'usage limit\b.{0,80}\btry again at \d'
     - 'max(imum)? number of daily\b'
     - '(^429|throttling).{0,80}(per ?day\b|\((TPD|RPD)\): limit)'
+    - '(limit|quota).*\b(retry|try again) (in|after) \d{5,} sec'
+    - '使用上限|限额将在|(每日|每月|今日|本月).{0,12}(上限|限额|用完)'
   meaning: A limit per day, week or month is used up, and will not reset soon.
   category: quota
   match:
@@ -98,6 +100,7 @@
     - '{"status": 429, "body": "You have hit your monthly request limit"}'
     - 'ThrottlingException: Too many tokens per day'
     - '429 weekly_spend_limit_reached'
+    - '429 Call limit exceeded. Retry after 43200 seconds.'
   no_match: ['Quota exceeded for RequestsPerMinutePerProject', 'headers.x-ratelimit-daily-limit: 250000']
 
 - id: limit.short_window_quota
@@ -116,10 +119,21 @@
     - 'You exceeded your current quota, check your billing details. Please retry in 12.5s.'
   no_match: ['You exceeded your current quota, check your billing details.']
 
+# A plan's allowance comes with an offer of more, or a time; with neither, the words are a throttle's.
+- id: limit.usage_passing
+  priority: -27
+  patterns: ['usage limits?\b.{0,60}\b(try again|retry) (later|shortly|soon|in a (few|moment))']
+  unless: ['upgrade|billing|\bplans?\b|credits|purchase|subscri|\bresets?\b|usage_?limit_?(reached|exceeded)']
+  meaning: The error speaks of a usage limit, but only asks the caller to come back.
+  category: rate_limit
+  base_delay_ms: 5000
+  match: ['429 You are over your usage limit. Try again shortly.']
+  no_match: ['You are over your usage limit. Upgrade, or try again later.']
+
 - id: limit.usage
   patterns:
     - 'exceeded\b.{0,10}\bcurrent quota'
-    - '(reached|hit|exceeded|over)\b.{0,40}\busage (limit|cap)'
+    - '(reached|hit|exceed(s|ed)|over)\b.{0,40}\busage (limit|cap)'
     - 'usage (limit|cap)s?\b.{0,20}\b(reached|exceeded|hit)'
     - '\b(plan|tier|trial)\b.{0,15}\b(limit|quota|allowance)\b.{0,15}\b(reached|exceeded|exhausted)'
     - '\bfree (tier|quota|credits|allowance)\b.{0,30}\b(exhausted|used up)'
@@ -130,10 +144,12 @@
     - 'quota\b.{0,25}\b(plan and )?billing\b'
     - '(Account|Plan|Free|User)(Quota|Usage)(Limit|Exceeded|Exhausted)|UsageCapExceeded'
     - 'plan\b.{0,20}\bnot (yet )?include'
-  unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit']
+    - '\b(account|you|key|plan)\b.{0,12}\b(ran|run) out of\b'
+  unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit', 'out of (memory|room|time|context|disk)']
   meaning: The allowance of the account or plan is used up.
   category: quota
-  match: ['429 You have hit your usage limit. Upgrade to go on.', 'job failed: You exceeded your current quota']
+  match: ['429 You have hit your usage limit. Upgrade to go on.', 'job failed: You exceeded your current quota',
+          '429 This account has run out of lookups']
   no_match: ['Usage limit exceeded: 60 requests per minute']
 
 - id: http.{code}.account
@@ -171,8 +187,8 @@
   rank: plain
   patterns:
     - 'quota\b.{0,30}\b(exceeded|exhausted|reached|used up|depleted)'
-    - '(exceed(s|ed)?|out of|insufficient|not enough|no remaining)\b.{0,25}\bquota'
-  unless: ['rate limit', 'check quota', 'retry[_-]?after\w*\W{1,4}\d{1,3}\b', 'slow down', '(try again|retry) (later|shortly)']
+    - '(exceed(s|ed)?|out of|insufficient|not (have )?enough|no remaining|over (your|the|its))\b.{0,25}\bquota'
+  unless: ['rate limit', 'check quota', 'retry[_-]?after\w*\W{1,4}\d{1,3}\b', 'slow down', 'throttling', '(try again|retry) (later|shortly)']
   meaning: A quota is used up, and the error does not say that it refills soon.
   category: quota
   match: ['{"status": 429, "body": "Storage quota has been exceeded"}', 'the project is out of quota']
@@ -197,6 +213,7 @@
     - '请求过于频繁|速率限制|并发数过高'
     - 'RateLimitExceeded|\bTooManyRequests\b|secondly[ _](limit|rolling)|too many times in a short'
     - '(application|user) request limit reached|wait a few (minutes|seconds) before'
+    - 'too[-_]many[-_](requests|write)|too much request weight|doing that (a lot|too)'
   unless: ['resource exhausted: OOM', 'larger than max', 'too many [\w ]{1,20} in (one |a |the )?batch']
   meaning: Calls are being sent faster than the service allows.
   category: rate_limit
@@ -248,18 +265,20 @@
     - '\b(request|payload|body|entity|file|image|message|document|batch|upload|attachment|content|response|result)\b.{0,15}\btoo (large|big|long)\b'
     - '\b(size|length|dimensions?|image|file|payload)\b.{0,40}\bexceed(s|ed)?\b.{0,25}\b(max|limit|allowed)'
     - 'larger than (the )?(max|allowed|limit)'
+    - 'reduce the amount of data|returned more than \d+ results'
   unless: ['(took|taking|takes|waited|waiting) too long', 'peak load', 'queue', 'rate limit']
   meaning: The request, or the result it asks for, is larger than the service accepts.
   category: invalid_request
   remedy: Send or ask for less at once.
-  match: ['500 image exceeds 5 MB maximum', 'upload failed: file is too large']
+  match: ['500 image exceeds 5 MB maximum', 'upload failed: file is too large', '500 Reduce the amount of data that you ask for']
   no_match: ['the request took too long']
 
 - id: limit
   protocol: vendor
   category: rate_limit
   meaning: Calls are being sent faster than the service allows.
-  codes: [rate_limit_reached, rate_limit_reached_error, too_many_requests_error, request_limit_reached, concurrency_limit_exceeded,
+  codes: [rate_limit_reached, rate_limit_reached_error, too_many_requests_error, request_limit_reached, M_LIMIT_EXCEEDED, ComplexityException,
+          concurrency_limit_exceeded,
           throttling_error, limit_requests, tokens_per_min_exceeded, token_quota_exceeded, request_quota_exceeded, OVER_QUERY_LIMIT]
 
 - id: limit
@@ -267,7 +286,8 @@
   category: quota
   meaning: The account is out of credit or has used up its allowance.
   codes: [budget_exceeded, insufficient_balance, insufficient_credits, insufficient_user_quota, credits_exhausted, out_of_credits,
-          quota_exhausted, usage_limit_exceeded, exceeded_current_quota_error, terminal_quota_exhausted, Arrearage, billing_error]
+          quota_exhausted, usage_limit_exceeded, exceeded_current_quota_error, terminal_quota_exhausted, Arrearage, billing_error,
+          SetLimitExceeded]
 
 - id: limit
   protocol: vendor

@@ -253,6 +253,7 @@
     - 'model\b.{0,40}\bend of (its )?life'
     - 'LLM provider not provided'
     - 'no available channel\b.{1,5}\bmodel'
+    - 'accounts support the requested model|no models? (is |are )?loaded|unmapped (llm )?provider'
   unless: ['invalid model (output|response)']
   meaning: The model does not exist here, has been retired, or is hidden from this account.
   category: not_found
@@ -266,6 +267,7 @@
     - 'requires more (system |gpu )?memory|more (system|gpu) memory\b.{0,20}\bthan'
     - 'model (request )?(is )?too large for'
     - '(unable|failed) to allocate \w* ?buffer|cudaMalloc failed|CUDA (error: )?out of memory'
+    - '(insufficient|not enough) (\w+ )?(memory|VRAM) (for|to)\b'
   meaning: The model, or this input to it, does not fit in the server's memory.
   category: server
   action: FALLBACK
@@ -275,7 +277,8 @@
   no_match: ['the model uses 4 GiB of memory']
 - id: local_model.cannot_load
   priority: -35
-  patterns: ['(error loading|unable to load|failed to load) model', 'unknown model architecture', 'not supported by your version', 'requires a newer version of ollama']
+  patterns: ['(error loading|unable to load|failed to load) model', 'unknown model architecture', 'not supported by your version', 'requires a newer version of ollama',
+             'no kernel image is available|driver version is insufficient']
   meaning: The server cannot load this model's files.
   category: server
   action: FALLBACK

@@ -5,7 +5,7 @@
 - id: net.refused
   patterns:
     - 'connection[ _]?refused'
-    - 'actively refused'
+    - 'actively refused|:econnrefused'
     - 'connection\b.{1,9}\bserver \S+ .{0,10}was refused'
     - 'connect call failed'
     - '\bConnectException\b'
@@ -20,7 +20,7 @@
 
 - id: net.cannot_connect
   patterns:
-    - '(couldn''t|could not|failed to|unable to|cannot|can''t) connect to (the )?(server|host|remote)'
+    - '(couldn''t|could not|failed to|unable to|cannot|can''t) connect to (the )?(host|remote)'
     - 'all connection attempts failed'
     - 'failed to establish a new connection'
     - 'tcp connect error'
@@ -30,6 +30,15 @@
   match: ['httpx.ConnectError: All connection attempts failed']
   no_match: ['connected to the server']
 
+# Clients say this of a failed handshake too, so any code that came back outranks it.
+- id: net.no_session
+  patterns: ['(couldn''t|could not|failed to|unable to|cannot|can''t) connect to (the )?server']
+  priority: -150
+  meaning: The client could not set up a session with the server.
+  category: network
+  match: ['Failed to connect to server']
+  no_match: ['connected to the server']
+
 - id: net.unreachable
   patterns:
     - 'no route ?to ?host'
@@ -37,6 +46,7 @@
     - 'unreachable (network|host)'
     - 'destination host unreachable'
     - '(cannot|can''t) assign requested address'
+    - '(connection|client) (is|appears to be) offline|no internet connection'
   rank: plain
   meaning: There is no route to the host at the moment.
   category: network
@@ -78,6 +88,8 @@
     - 'transport is closing'
     - 'BadStatusLine'
     - 'websocket.{0,20}\b(1001|1006|1011|1012)\b'
+    - 'no close frame|ConnectionClosedError|ClosedChannelException|SSH protocol banner'
+    - 'TransportError.{0,12}:closed|:econnreset'
   unless: ['failed to respond.{0,40}period of time', 'period of time.{0,80}failed to respond']
   rank: plain
   meaning: The other end dropped the connection.
@@ -265,7 +277,6 @@
   match: ['Timeout waiting for connection from pool', 'accept4: too many open files']
   no_match: ['connection returned to pool']
 
-
 - id: net
   protocol: vendor
   codes: [
@@ -312,7 +323,7 @@
   patterns:
     - 'fetch failed'
     - 'failed to fetch'
-    - 'network ?(error|failure|request failed)'
+    - 'network[ -]?(error|failure|request[ -]failed)'
     - '\bERR_NETWORK\b'
     - 'Connect(ion)? ?(Error|Failed|Failure)'
     - 'max retries exceeded with url'

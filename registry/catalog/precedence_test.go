@@ -22,6 +22,9 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		{`MCP error -32603: the shelf belongs to another library`, "mcp.-32603.tool_threw"},
 		{`MCP error -32603: search: fetch failed for now`, "net.failed"},
 		{`{"jsonrpc": "2.0", "error": {"code": -32603}}`, "jsonrpc.-32603"},
+		{`MCP error -32000: Failed to connect to server: MCP error -32700: unreadable`, "jsonrpc.-32700"},
+		{`Failed to connect to server: HTTP 405`, "http.405"},
+		{`{"jsonrpc": "2.0", "error": {"code": -32000}}`, "jsonrpc.-32000"},
 
 		// A code's name is read only when nothing else is known.
 		{`PLAYLIST_TITLE_INVALID`, "shape.invalid"},
