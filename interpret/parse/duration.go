@@ -89,7 +89,8 @@ func readClock(s string) (time.Duration, bool) {
 	if len(s) < len("00:00:00") || s[2] != ':' || s[5] != ':' || !isDigits(s[:2]+s[3:5]+s[6:8]) {
 		return 0, false
 	}
-	return readDuration(s[:2] + "h" + s[3:5] + "m" + s[6:8+len(s[8:])-len(strings.TrimLeft(s[8:], ".0123456789"))] + "s")
+	_, rest, _ := cutNumber(s[6:]) // the seconds may have a fraction, or end a sentence
+	return readDuration(s[:2] + "h" + s[3:5] + "m" + s[6:len(s)-len(rest)] + "s")
 }
 
 // readDate reads an HTTP or ISO 8601 date from the start of s.

@@ -82,7 +82,8 @@ var (
 		"retryafter": time.Second, "retryafterseconds": time.Second, "retryaftersec": time.Second, "retryaftersecs": time.Second,
 		"retryafterinseconds": time.Second, "resetsinseconds": time.Second, "resetinseconds": time.Second, "estimatedtime": time.Second,
 		"resetseconds": time.Second, "retryinseconds": time.Second, "retryinms": time.Millisecond,
-		"waitseconds": time.Second, "backoffseconds": time.Second, "retryin": time.Second,
+		"xratelimitretryafter": time.Second, "secondstowait": time.Second, "cooldownseconds": time.Second, "resetafter": time.Second,
+		"msbeforenext": time.Millisecond, "waitseconds": time.Second, "backoffseconds": time.Second, "retryin": time.Second,
 		"retryafterms": time.Millisecond, "retryaftermillis": time.Millisecond, "retryaftermilliseconds": time.Millisecond,
 		"retryafterinms": time.Millisecond, "retrydelayms": time.Millisecond, "retrydelay": 0, "quotaresetdelay": 0,
 	}

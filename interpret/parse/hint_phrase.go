@@ -22,7 +22,7 @@ func (h *hints) readPhrase(w *word) {
 			return
 		}
 		h.readWaitAfter(w.rest, w.key == "retry", "in", "after", "at")
-	case "reset", "resets", "refresh", "refreshes", "renews":
+	case "reset", "resets", "refresh", "refreshes", "renews", "replenished":
 		if !brokenThings.has(w.prev) && !brokenThings.has(w.prev2) {
 			h.readWaitAfter(w.rest, false, "in", "after", "at")
 		}
@@ -36,8 +36,16 @@ func (h *hints) readPhrase(w *word) {
 		}
 	case "limited", "throttled", "break":
 		h.readWaitAfter(w.rest, false, "for")
-	case "available", "unblocked":
+	case "available", "unblocked", "allowed":
 		h.readWaitAfter(w.rest, false, "in")
+	case "try":
+		if w.prev == "" || w.prev == "please" || w.gap != " " { // a request, and not "the second try"
+			h.readWaitAfter(w.rest, false, "in", "after")
+		}
+	case "back", "request":
+		if w.prev == "come" || w.prev == "another" {
+			h.readWaitAfter(w.rest, false, "in", "after")
+		}
 	case "wait", "backoff", "cooldown":
 		if w.prev != "lock" && w.prev != "max" && w.prev != "maximum" {
 			h.readWaitAfter(w.rest, false, "", "for", "of")

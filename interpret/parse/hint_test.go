@@ -70,6 +70,7 @@ func TestBodyFields(t *testing.T) {
 		`no: {'retryDelay': '8s'}`: 8 * s, `{"parameters": {"retry_after": 9}}`: 9 * s, `{"retry_after_ms": 300}`: 300 * time.Millisecond,
 		`{"details": {"retryAfterSeconds": 2}}`: 2 * s, `{"error": {"resets_in_seconds": 7200}}`: 2 * time.Hour,
 		`{"body": "{\"retry_after\": 0.25}"}`: 250 * time.Millisecond, `cut: {"retry_after": 6, "glo`: 6 * s,
+		headers(`"X-RateLimit-Retry-After": "7"`): 7 * s, `{"msBeforeNext": 600}`: 600 * time.Millisecond,
 		`{"retry_in": 30}`: 30 * s, `{"data": {"backoff_seconds": 4}}`: 4 * s, `{"wait_seconds": 10}`: 10 * s,
 		`{"retryDelay": 1000}`: noHint, `{"config": {"retry_after_ms": 5}}`: noHint,
 	})
@@ -88,6 +89,9 @@ func TestPhrases(t *testing.T) {
 		"You are rate limited. Retrying in 2.50 seconds.": 2500 * time.Millisecond, "got 429. Retrying in 4s": 4 * s,
 		"rate limited for 30 seconds": 30 * s, "limited for 3 users": noHint, "slow down, retry-after 12": 12 * s, `{"reset_seconds": 7}`: 7 * s,
 
+		"Busy. Try after 10 seconds": 10 * s, "failed on the second try after 10 seconds": noHint, "come back in 30 seconds": 30 * s,
+		"you can make another request in 8s": 8 * s, "next call allowed in 15s": 15 * s, "finished the request in 8s": noHint,
+		"quota will be replenished in 00:00:45.": 45 * s, "retry in 00:01:01.5": 61500 * time.Millisecond,
 		"take a break for 4 minutes": 240 * s, "请 20 秒后重试": 20 * s, "请2分钟后再试": 120 * s, "请 1.5 秒后重试": noHint, "30 秒后超时": noHint,
 
 		"retry ... in 9 seconds": 9 * s, "try again ... 9s": 9 * s, "retry ... 4096 tokens": noHint, "backing off for 9s": 9 * s,

@@ -49,7 +49,7 @@
     PriorRequestNotComplete, TransactionInProgressException, TransactionConflictException, TransactionConflict,
     ReplicatedWriteConflictException, OperationAborted, ConditionalRequestConflict, ConcurrentModification,
     ConcurrentAccess, ResourceNotReadyException, SnapStartNotReadyException, PurgeQueueInProgress,
-    QueueDeletedRecently, RetryableConflictException, OperationInProgressException
+    QueueDeletedRecently, ConcurrentUpdateException, RetryableConflictException, OperationInProgressException
     ]
   unless: ['ConditionalCheckFailed']
   meaning: The service is still working on an earlier change to the resource.
@@ -192,7 +192,6 @@
   category: permission
   match: ['the role is not authorized to perform: s3:PutObject']
   no_match: ['the role is authorized']
-
 
 # Some services call a throttle LimitExceededException, so the message decides first.
 - id: aws

@@ -22,6 +22,15 @@
   codes:
     '0': The command succeeded.
 
+# A command that succeeded may well say "no matches" or "was deleted".
+- id: exit.{code}.quiet
+  protocol: exit
+  priority: -250
+  unless: ['error|fatal|fail|exception|traceback']
+  category: benign
+  codes:
+    '0': The command succeeded, and reported no failure.
+
 # From the shell, timeout and sysexits.h. None is `rejected`: earlier lines of a script have run.
 - id: exit
   protocol: exit
@@ -91,7 +100,6 @@
   codes:
     '141': The command stopped because the next one in the pipe had read enough.
 
-
 # Programs for which exit code 1 is an answer.
 - id: grep.exit
   protocol: exit
@@ -142,7 +150,6 @@
   codes:
     '1': The condition is false.
 
-
 - id: shell.command_not_found
   patterns:
     - 'command not found'
@@ -174,6 +181,7 @@
     - 'argument list too long'
     - 'exec format error'
     - 'bad interpreter'
+    - 'error: argument -|try \S+ --help\W? for more'
   priority: -45
   meaning: The command line is not valid.
   category: invalid_request

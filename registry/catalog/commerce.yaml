@@ -57,7 +57,6 @@
   match: ['This product is currently being modified. Please try again later.']
   no_match: ['the product was modified']
 
-
 # Salesforce. REQUEST_LIMIT_EXCEEDED is the day's allowance unless it speaks of concurrency.
 - id: salesforce.daily_limit
   patterns: ['TotalRequests', '(?-i)\bREQUEST_LIMIT_EXCEEDED\b']

@@ -113,7 +113,6 @@
     ENETUNREACH: There is no route to the database's network.
     ENOTFOUND: The database's host name does not resolve.
 
-
 - id: database.login_failed
   patterns:
     - '(peer|ident|SASL|SCRAM|LDAP|PAM|GSSAPI) authentication failed'
@@ -139,7 +138,6 @@
     - 'Login failed for user ''reporting''.'
     - 'Access denied for user ''app''@''192.0.2.7'' (using password: NO)'
   no_match: ['permission denied for table orders']
-
 
 # The database is up in all of these: the wait was for a free slot.
 - id: database.pool_exhausted

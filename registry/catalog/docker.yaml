@@ -11,7 +11,6 @@
   codes:
     '125': Docker could not start the container.
 
-
 - id: docker.daemon_down
   patterns:
     - 'cannot connect\b.{1,9}\bdocker daemon'
@@ -31,7 +30,6 @@
   category: permission
   match: ['permission denied while trying to connect to the Docker daemon socket']
   no_match: ['trying to connect']
-
 
 # Docker Hub counts pulls over hours, so this is a quota whatever it is called.
 - id: docker.pull_limit

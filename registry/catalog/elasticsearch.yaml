@@ -21,7 +21,6 @@
   match: ['cluster_block_exception: blocked by: [FORBIDDEN/8/index write (api)]']
   no_match: ['blocked by: [SERVICE_UNAVAILABLE/2/no master]']
 
-
 # "Data too large" is about the node's heap, not this request.
 - id: elasticsearch
   protocol: vendor

@@ -162,13 +162,12 @@
   codes:
     '*': A system call failed.
 
-
 - id: os.disk_full
   patterns:
     - 'no space left'
     - 'disk (is )?full'
     - 'disk quota exceeded'
-    - 'not enough (disk space|space on (the )?disk|free (disk )?space)'
+    - 'not? enough (disk space|space (on (the )?disk|left)|free (disk )?space)'
     - '(insufficient|out of) disk space'
     - '\bDiskFull'
   rank: decisive

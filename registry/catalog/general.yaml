@@ -35,6 +35,16 @@
     - 'The access token could not be refreshed'
   no_match: ['invalid page token', 'API rate limit exceeded; authenticated requests get a higher one', 'Unexpected token < in JSON']
 
+- id: http.{code}.bad_token
+  protocol: http
+  codes: [403]
+  priority: -56
+  patterns: ['\b(invalid|expired|revoked) token\b|\btoken (is|was) (invalid|not valid)']
+  meaning: The token is wrong, expired or revoked.
+  category: auth
+  match: ['{"status": 403, "body": "The token is not valid"}']
+  no_match: ['403 The token lacks a scope']
+
 - id: oauth
   protocol: vendor
   category: auth
@@ -281,6 +291,7 @@
     - '\bno (choices|candidates|completion|content) (were |was )?(in|returned|found)'
     - 'parse error: (expected|invalid)|malformed HTTP'
     - 'contained no choices|not provide any assistant messages'
+    - 'model returned (no|an empty)|no output (was )?generated|HTML instead of JSON'
   meaning: The reply arrived but is empty, cut short or not in the promised form.
   category: malformed_output
   match:
@@ -293,7 +304,7 @@
   protocol: http
   codes: [400, 403, 405, 409, 412, 422, 424]
   priority: -90
-  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|in a (few|moment|bit|while|little))', 'should-retry\W{1,4}true', 'time(d )?out\b.{0,40}\btry again']
+  patterns: ['(try|retry)( \w+){0,2} (again )?(later|shortly|soon|in a (few|moment|bit|while|little))', 'should-retry\W{1,4}true', 'time(d )?out\b.{0,40}\btry again']
   unless: ['(fix|correct|check|verify|enable|upgrade|contact|ensure|make sure)', 'invalid']
   meaning: The service turned the request away for now and asks for it again later.
   category: overloaded
@@ -351,6 +362,29 @@
   match: ['{"status": 502, "body": {"error": {"type": "invalid_request_error", "message": "bad tool schema"}}}']
   no_match: ['type: server_error']
 
+- id: http.{code}.bad_credentials
+  protocol: http
+  codes: [500, 502]
+  priority: -70
+  patterns: ['\bauth(entication)?_error\b']
+  unless: ['try again|temporar|timed out']
+  meaning: A gateway reports as its own fault that its upstream did not accept the credentials.
+  category: auth
+  rejected: false
+  match: ['{"status": 500, "body": {"error": {"type": "authentication_error"}}}']
+  no_match: ['500 auth_error: the key store timed out']
+
+- id: http.{code}.not_retryable
+  protocol: http
+  codes: [500]
+  priority: -74
+  patterns: ['(^|[\s."''{])(is_?)?(retry?able|retriable)\W{1,4}false']
+  meaning: The server failed, and says that another try will not help.
+  category: server
+  action: FALLBACK
+  match: ['{"status": 500, "body": {"retryable": false}}']
+  no_match: ['500 retryable: true']
+
 - id: http.{code}.server_fault
   protocol: http
   codes: [400]
@@ -366,7 +400,7 @@
   protocol: http
   codes: [500, 502]
   priority: -71
-  patterns: ['(^50[02] |message\W{1,4})(bad request|not found|forbidden|unprocessable entity)($|["''\n])']
+  patterns: ['(^50[02] |(message|error)\W{1,4})(bad request|not found|forbidden|unauthorized|unprocessable entity)($|["''\n])']
   meaning: A gateway reports as its own fault that its upstream refused the request.
   category: invalid_request
   rejected: false
@@ -387,11 +421,13 @@
     - '\b(record|row|key|entity|document|user|item|object|template)\b[^\n:]{0,30}\bnot found'
     - '\b(does not|doesn.t) exist|already exists|\bnot (implemented|enabled|allowed)\b|\bexceeds (the )?(max|limit|allowed)'
     - '\bunknown (method|filter|function|field|type|option)\b|\bmissing (tool|required|parameter|argument|field)\b'
+    - '\b(ValueError|ValidationError|IllegalArgumentException|ArgumentException|ZodError)\b'
   unless: ['try again|retry|temporar|resolved|back (soon|shortly)|<html|response|(?m)^headers\..*(must|should) ', 'upstream']
   meaning: The server reports as its own fault a rule that the request breaks.
   category: invalid_request
   rejected: false
-  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}', '500 Key "messages" not found', '500 A bucket of that name already exists']
+  match: ['500 Cannot have two assistant messages in a row', '{"status": 500, "body": {"error": "page_size must be under 200"}}', '500 Key "messages" not found', '500 A bucket of that name already exists',
+          '500 ValueError: the depth lies outside its range']
   no_match: ['500 Something broke; it should be resolved soon']
 
 - id: http.{code}.empty

@@ -91,6 +91,7 @@
     - 'unexpected disconnect'
     - 'RPC failed; curl'
     - '(kex|ssh)_exchange_identification'
+    - 'fatal error in commit_refs'
   unless: ['HTTP 4\d\d']
   priority: -55
   meaning: The transfer to or from the remote broke off.

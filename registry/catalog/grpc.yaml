@@ -125,7 +125,6 @@
   codes:
     DATA_LOSS: Data was lost or corrupted beyond recovery.
 
-
 - id: grpc.message_too_large
   patterns:
     - 'larger than (configured )?max\b'

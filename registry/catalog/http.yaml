@@ -341,7 +341,6 @@
   codes:
     '499': The caller closed the request before the server answered.
 
-
 - id: http.{code}.throttled
   protocol: http
   codes: ['403']

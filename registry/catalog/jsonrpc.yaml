@@ -72,7 +72,7 @@
 
 - id: mcp.connection_closed
   priority: -55
-  patterns: ['(mcp ?error|-32000)\b.{0,20}\b(connection closed|not connected)', 'transport (is |was )?closed', '(Closed|Broken)ResourceError']
+  patterns: ['(mcp ?error|-32000)\b.{0,20}\b(connection closed|not connected)', 'transport (channel )?(is |was )?closed', '(Closed|Broken)ResourceError']
   meaning: The connection to the MCP server closed.
   category: network
   match: ['MCP error -32000: Connection closed']

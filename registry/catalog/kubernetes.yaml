@@ -37,7 +37,6 @@
   match: ['admission webhook "policy.example.com" denied the request: images must be signed']
   no_match: ['failed calling webhook "policy.example.com"']
 
-
 # Clients read, change and write back, so running the call again picks up the new version.
 - id: kubernetes.modified
   patterns:

@@ -5,7 +5,8 @@
   rank: generic
   patterns: ['\bunauthori[sz]ed\b', '\bunauthenticated\b', '(^|: )invalid token\.?($|[\n"])', 'authentication error',
              '(^|: )(expired|bad|revoked) token\b', '\btoken\b.{0,12}\binvalidated', '\bre-?authenticate\b', '\bauth failed', 'run /login', 'access key\b.{0,12}\b(disabled|inactive)',
-             '(log|sign) ?in again', 'session (has )?expired', '\b(key|token)\b.{0,12}\b(revoked|expired)']
+             '(log|sign) ?in again', 'session (has )?expired', '\b(key|token)\b.{0,12}\b(revoked|expired)', '(认证|鉴权)失败|未授权',
+             'invalid login|signature verification failed|provided token is (malformed|invalid)']
   unless: ['unauthori[sz]ed (to|operation|action|access)']
   meaning: The credentials were not accepted.
   category: auth
@@ -14,7 +15,8 @@
 
 - id: words.forbidden
   priority: -110
-  patterns: ['\bforbidden\b', 'delegation denied|\blacks\b.{1,6}\brequired', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)', '\blacks? the required|access is disabled|banned your access|not (yet )?available\b.{0,20}\b(subscription|plan|tier)']
+  patterns: ['\bforbidden\b', 'delegation denied|\blacks\b.{1,6}\brequired', '\bnot (allowed|permitted|authori[sz]ed)\b', 'unauthori[sz]ed (to|operation|action|access)', '\blacks? the required|access is disabled|banned your access|not (yet )?available\b.{0,20}\b(subscription|plan|tier)',
+             '没有权限|无权']
   meaning: The caller is not allowed to do this.
   category: permission
   match: ['Forbidden']
@@ -47,7 +49,7 @@
 - id: words.try_later
   priority: -190
   patterns:
-    - '(try|retry)( \w+){0,2} (again )?(later|shortly|in (a |about )?(few|moment|bit|while|minute|\d))'
+    - '(try|retry)( \w+){0,2} (again )?(later|shortly|soon|in (a |about )?(few|moment|bit|while|minute|\d))'
     - 'retry[ _-]?after\W{1,4}\d|稍后(重试|再试)'
     - '\bwait \d+ (seconds?|minutes?)|wait\b.{0,25}\b(before (trying|retrying|making)|and (try|retry))'
     - 'retry[ _-]?after[ _-]?(ms|seconds)\W{1,4}\d'
@@ -66,7 +68,8 @@
     - '[a-z]Timeout(Error|Exception|Expired)?\b($|[^=:''"]|: [a-z]{2,} [a-z])'
     - '(took|taking) (too long|longer than)'
     - '(no (response|reply)|did not respond|not responding)\b'
-  unless: ['invalid \w*timeout', 'timeout\b(?s:.{0,20})\b(must|should) be']
+    - '超时'
+  unless: ['invalid \w*timeout', 'timeout\b(?s:.{0,20})\b(must|should) be', '(command|cmd): timeout\b']
   meaning: Something did not finish in the time allowed.
   category: timeout
   match: ['timeout', 'Timeout 30000ms exceeded while waiting for the page', 'worker timed out']
@@ -85,7 +88,7 @@
 - id: words.not_found
   rank: vague
   patterns: ['\bnot found\b', '(does not|doesn.t|is not|no longer) exists?\b', '\bno such\b', '\bno (\w+ ){1,2}found for\b', '(could not|couldn.t|cannot|can.t|unable to) (find|locate)\b', '(could not|cannot) be found',
-             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation', '^no_(service|team)$']
+             '\bunknown (resource|method|command|prompt|action|operation|user|id)\b', 'UnknownOperation', '^no_(service|team)$', '不存在']
   meaning: Something that the call names does not exist.
   category: not_found
   rejected: false
@@ -108,6 +111,7 @@
     - '\bmust (provide|specify|supply|pass|set|use)\b|\wInvalidRequestError|\bat most \d'
     - 'maximum number of\b.{0,40}\breached'
     - 'exceeded (the )?max|outside the allowed|no signatures found'
+    - '参数(错误|有误|无效)'
   meaning: Something in the call is not acceptable.
   category: invalid_request
   rejected: false
@@ -123,6 +127,7 @@
     - '(?-i)\b(ImportError|UnboundLocalError|IndentationError|GraphRecursionError|StackOverflowError|Unicode(De|En)codeError|InvalidCastException)\b'
     - 'maximum (recursion depth|call stack size) exceeded|not JSON serializable|event loop is (closed|already running)'
     - 'positional arguments?\b|unhashable type|values to unpack|circular structure|interface conversion:|panicked at\b'
+    - 'client has been closed|null for non-nullable'
   meaning: The tool's own code failed, and will fail in the same way on the same input.
   category: server
   action: FALLBACK
@@ -140,7 +145,8 @@
 
 - id: words.disconnected
   priority: -218
-  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b', '\bdisconnected\b', '\blost connection\b']
+  patterns: ['\bconnection\b.{0,20}\b(reset|closed|lost|dropped|broken)\b', '\bnot connected\b', '\bdisconnected\b', '\blost connection\b',
+             'server process (has )?exited unexpectedly|channel (is |was )?closed|db_termination']
   meaning: The connection to the service is gone.
   category: network
   match: ['Not connected']
@@ -157,7 +163,8 @@
 
 - id: words.server_error
   priority: -230
-  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are|providers?|models?|servers?)\b.{0,6}\bunavailable\b', '\b(unexpected|unknown|backend|upstream) (server )?(error|failure) (has )?(occurred|during|from)', '(had|encountered) an (\w+ )?error|something went wrong|\bbad response\b|server is returning']
+  patterns: ['internal (server |service )?error', '\bserver error\b', '\b(is|are|providers?|models?|servers?)\b.{0,6}\bunavailable\b', '\b(unexpected|unknown|backend|upstream) (server )?(error|failure) (has )?(occurred|during|from)', '(had|encountered) an (\w+ )?error|something went wrong|\bbad response\b|server is returning',
+             '内部错误|服务(器)?异常']
   meaning: The service reports a fault of its own, with no detail.
   category: server
   match: ['Internal Server Error']
@@ -214,6 +221,7 @@
     - '\b(missing|no) \w+ (selected|specified|provided|given|loaded|found)\b|(: |")(required|missing \w+)("|$)'
     - 'precondition (check )?failed|\bviolat(es|ion of)\b|constraint (failed|fails|matching)|\bbut expected\b|\bat (most|least) \d'
     - 'execution reverted|\bunknown (\w+ )?(operator|field|column|property|type|key|option|format)\b|\bcannot be (set|used|changed)\b|could not convert\b'
+    - 'maxContentLength|maxBodyLength|header overflow|with body length \d'
   unless: ['went wrong']
   meaning: The call does not fit what the other end expects or holds.
   category: invalid_request

@@ -110,6 +110,7 @@
     - '(per[ _-]?(min|sec)|\b(RPM|TPM|QPS|QPM)\b|concurren).*quota'
     - '(?s)(quota|usage limit|exhausted your capacity).*((retry|again|resets?) (in|after) (\d+(\.\d+)? ?(ms|s|secs?|seconds?)\b|\d\d? ?m(in|\d|\b))|retry_?delay)'
     - 'quota\b.{0,30}\bthis (minute|second)|RateQuota'
+    - 'quota\b.{0,60}\b(wait a (minute|moment|few)|replenished in 00:)'
   unless: ['insufficient_quota']
   meaning: The error speaks of a quota, but one that refills within minutes.
   category: rate_limit
@@ -145,6 +146,8 @@
     - '(Account|Plan|Free|User)(Quota|Usage)(Limit|Exceeded|Exhausted)|UsageCapExceeded'
     - 'plan\b.{0,20}\bnot (yet )?include'
     - '\b(account|you|key|plan)\b.{0,12}\b(ran|run) out of\b'
+    - '\w_(usage_limit|billing_limit|spend_limit)_(exceeded|reached)'
+    - '\bused\b.{0,20}\bincluded (usage|requests|credits)'
   unless: ['per[ _-]?(min|sec)', '(tier|free) rate limit', 'out of (memory|room|time|context|disk)']
   meaning: The allowance of the account or plan is used up.
   category: quota
@@ -214,7 +217,8 @@
     - 'RateLimitExceeded|\bTooManyRequests\b|secondly[ _](limit|rolling)|too many times in a short'
     - '(application|user) request limit reached|wait a few (minutes|seconds) before'
     - 'too[-_]many[-_](requests|write)|too much request weight|doing that (a lot|too)'
-  unless: ['resource exhausted: OOM', 'larger than max', 'too many [\w ]{1,20} in (one |a |the )?batch']
+  unless: ['resource exhausted: OOM', 'larger than max', 'too many [\w ]{1,20} in (one |a |the )?batch',
+           'rate limits? (polic(y|ies)|rules?|config\w*|settings?)\b.{0,30}\b(not found|invalid|exists)|rate limit (must|should) be|invalid rate limit']
   meaning: Calls are being sent faster than the service allows.
   category: rate_limit
   match: ['403 API rate limit exceeded for this installation', 'Request was throttled', 'Too many tokens, please wait', '400 TooManyRequests']
@@ -237,6 +241,7 @@
     - 'must have less than \d+ tokens'
     - '上下文长度|超过最大长度'
     - 'physical batch size|range of input length'
+    - '(^|[.:] )token limit (exceeded|reached)\.?$|too many tokens in (the |your )?(prompt|input|request)'
   unless: ['per[ _-]?min', 'rate limit', '\bTPM\b', 'throttl', 'please wait']
   meaning: The input and the output asked for do not fit in the model's context window.
   category: context_length

@@ -90,7 +90,6 @@
   meaning: Twilio failed on its side.
   category: server
 
-
 # Discord.
 - id: discord
   protocol: vendor
@@ -184,7 +183,6 @@
   provider: discord
   meaning: Discord is overloaded.
   category: overloaded
-
 
 # Telegram: the Bot API's sentences and MTProto's names.
 - id: telegram.flood

@@ -254,6 +254,7 @@
     - 'LLM provider not provided'
     - 'no available channel\b.{1,5}\bmodel'
     - 'accounts support the requested model|no models? (is |are )?loaded|unmapped (llm )?provider'
+    - '模型不存在'
   unless: ['invalid model (output|response)']
   meaning: The model does not exist here, has been retired, or is hidden from this account.
   category: not_found

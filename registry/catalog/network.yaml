@@ -90,7 +90,7 @@
     - 'websocket.{0,20}\b(1001|1006|1011|1012)\b'
     - 'no close frame|ConnectionClosedError|ClosedChannelException|SSH protocol banner'
     - 'TransportError.{0,12}:closed|:econnreset'
-  unless: ['failed to respond.{0,40}period of time', 'period of time.{0,80}failed to respond']
+  unless: ['failed to respond.{0,40}period of time', 'period of time.{0,80}failed to respond', 'malformed HTTP response']
   rank: plain
   meaning: The other end dropped the connection.
   category: network
@@ -129,6 +129,7 @@
     - 'chunked transfer encoding, state'
     - 'error (reading|decoding) (a |response )body'
     - 'RemoteProtocolError'
+    - 'ClientPayloadError|\bStreamReset\b|\bConnectionTerminated\b'
   unless: ['EOF while (looking|parsing|scanning)', 'EOF when reading a line', 'syntax error', 'before completion: (invalid|unsupported|unknown parameter|missing)']
   priority: -52
   meaning: The connection ended before the whole reply had arrived.
@@ -270,7 +271,7 @@
   rejected: true
 
 - id: net.pool_exhausted
-  patterns: ['waiting for connection from pool', 'acquire operation took longer', 'too many open files']
+  patterns: ['waiting for connection from pool', 'acquire operation took longer', 'too many open files', 'lacked sufficient buffer space']
   meaning: The caller's own pool of connections is used up.
   category: overloaded
   rejected: true
@@ -317,7 +318,6 @@
   match: ['stopped after 10 redirects', 'curl: (47) Maximum (50) redirects followed']
   no_match: ['redirected to the login page']
 
-
 # Wrappers, for when the cause was left out.
 - id: net.failed
   patterns:
@@ -338,6 +338,7 @@
     - 'failed to resolve'
     - 'name resolution fail'
     - ': load failed\b'
+    - 'trouble with your network|(network|connection|connectivity) (issue|problem)|网络(错误|异常)|连接失败|couldn.t connect'
   rank: wrapper
   meaning: The request failed on the network, and the client did not say why.
   category: network

@@ -87,7 +87,6 @@
   codes:
     EINTEGRITY: A download does not match the checksum in the lock file.
 
-
 - id: npm.missing_script
   patterns: ['missing script:']
   meaning: package.json has no script of that name.

@@ -50,6 +50,8 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		{`{"status": 400, "body": {"error": "unexpected EOF"}}`, "net.400.body_cut_short"},
 
 		// One name, two meanings.
+		{`SqlException: Error 1105, no page could be added`, "sqlserver.1105"},
+		{`Error 1105 (HY000): rpc error: code = ResourceExhausted desc = the pool is at its limit`, "grpc.RESOURCE_EXHAUSTED"},
 		{`An error occurred (RequestLimitExceeded) when calling the RunInstances operation`, "aws.RequestLimitExceeded"},
 		{`REQUEST_LIMIT_EXCEEDED: TotalRequests Limit exceeded.`, "salesforce.daily_limit"},
 		{`LimitExceededException: Rate exceeded for stream clicks`, "aws.throttle"},
@@ -61,6 +63,8 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		{`{"exit_code": 1, "command": "grep needle notes.txt"}`, "grep.exit.1"},
 		{`{"exit_code": 2, "command": "grep needle notes.txt", "stderr": "grep: notes.txt: No such file or directory"}`, "os.no_such_file"},
 		{`{"exit_code": 1, "command": "make lint"}`, "exit.1"},
+		{`{"exit_code": 0, "stdout": "the draft was deleted"}`, "exit.0.quiet"},
+		{`{"exit_code": 0, "stdout": "error: the draft was deleted"}`, "plain.nothing_there"},
 	} {
 		if got := idOf(classifyExample(snapshot, c.error, "").Entry); got != c.want {
 			t.Errorf("%s\n\tends at %s, want %s", c.error, got, c.want)

@@ -172,7 +172,6 @@
   codes:
     P2010: A raw query failed.
 
-
 - id: prisma.transaction_timeout
   patterns: ['unable to start\b.{1,4}\btransaction\b.{1,9}\bgiven time', 'expired transaction', 'transaction already closed']
   meaning: An interactive transaction could not start, or expired before it finished.

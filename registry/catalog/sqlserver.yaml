@@ -94,6 +94,7 @@
 - id: sqlserver
   protocol: vendor
   codes: ['1101', '1105', '9002', '40544']
+  unless: ['HY000|mysql|maria|\bER_|\bBLOB\b'] # MySQL has other uses for the first two
   peer: database
   meaning: The database or its transaction log has no room left.
   category: server

@@ -1,0 +1,143 @@
+# What a tool says in everyday words, with no code at all. These come after the words of
+# last_resort.yaml, except where one of those would read the same sentence wrongly.
+
+- id: plain.too_many_at_once
+  priority: -192
+  patterns:
+    - '(request|call) frequency|spike arrest'
+    - '(max(imum)?|limit|too many)\b.{0,25}\b(concurrent|parallel|simultaneous)\b|too many (active|running) '
+  unless: ['must be|should be|invalid']
+  meaning: The service limits how many calls it takes at once, or how often.
+  category: rate_limit
+  rejected: false
+  match: ['The maximum number of simultaneous renders is reached']
+  no_match: ['max parallel must be a number']
+
+- id: plain.out_of_time
+  priority: -196
+  patterns:
+    - 'exceed\w*\b.{0,20}\b(time limit|execution time)|(time limit|execution time)\b.{0,25}\bexceeded'
+    - 'no (data|bytes|output|activity) (was )?received (for|in|within)|\b(stream|download|upload|transfer) (has )?stalled|request (has )?expired in'
+    - 'status\W{1,4}timeout\b'
+  meaning: Something did not finish in the time allowed.
+  category: timeout
+  match: ['The render exceeded its time limit']
+  no_match: ['the time limit is 40']
+
+- id: plain.not_signed_in
+  priority: -199
+  patterns:
+    - 'please (log|sign) ?in\b|\bpassword (has )?expired|credentials could not be'
+    - '\b((api|access|auth|secret) (key|token))\b.{0,12}\b(is empty|disabled|no longer valid)|(^|: )(the |your )?(key|token) (has been disabled|is no longer valid)'
+  meaning: The credentials were not accepted.
+  category: auth
+  match: ['Please log in first']
+  no_match: ['the page token is no longer valid']
+
+- id: plain.out_of_storage
+  priority: -199
+  patterns: ['\b(volume|file ?system) is full']
+  meaning: The service has no storage left.
+  category: server
+  action: ESCALATE
+  severity: high
+  runbook: disk_full
+  user_message: A service I rely on is unavailable right now.
+  match: ['the volume is full']
+  no_match: ['the class is full']
+
+- id: plain.does_not_fit_schema
+  priority: -105
+  patterns: ['additional properties|mapping values are not allowed|\bis not (one of|of type)\b|(greater|less) than the (max|min)imum']
+  meaning: A value in the call is not of the form that is asked for.
+  category: invalid_request
+  rejected: false
+  match: ['12 is less than the minimum of 20']
+  no_match: ['one of the shelves is empty']
+
+- id: plain.changed_meanwhile
+  priority: -208
+  patterns: ['(version|revision|etag) mismatch|(modified|changed|updated) (since|by (another|someone))|\b(has|have|is|are|was) already \w+ed\b']
+  meaning: The call clashes with what has happened to the thing since.
+  category: conflict
+  correctable: true
+  match: ['The page was changed by someone else', 'This parcel has already departed']
+  no_match: ['the version is 4']
+
+- id: plain.not_allowed
+  priority: -258
+  patterns:
+    - '\b(needs?|requires?)\b.{0,20}\b(rights|privileges|permissions?|role|(paid|pro|premium|enterprise|business) (plan|account|tier|subscription))\b'
+    - '\bonly (the |an? )?(\w+ )?(owners?|admins?|administrators?|members?) (can|may)\b|\bnot (white|allow)[ -]?listed|\bis private\b'
+    - '\b(blocked|denied|restricted) by\b.{0,25}\b(policy|WAF|firewall|administrator|rule)|\b(approval|captcha) (is )?required'
+  meaning: The caller is not allowed to do this.
+  category: permission
+  rejected: false
+  match: ['Only an admin can archive a board']
+  no_match: ['the owner is away']
+
+- id: plain.content_refused
+  priority: -258
+  patterns: ['\bNSFW\b|(banned|blocked|forbidden) (words|terms)|(prompt injection|jailbreak) (attempt )?(was )?detected|violat\w+ (our|the) terms']
+  meaning: The provider's content rules seem to have blocked the request.
+  category: content_policy
+  rejected: false
+  match: ['The caption has banned words']
+  no_match: ['the terms are 30 days']
+
+- id: plain.nothing_there
+  priority: -263
+  patterns:
+    - '\bno (results?|match(es|ing))\b|nothing (was )?found|seem to exist|\b(was|has been) (deleted|removed)\b'
+    - '(could not|couldn.t|cannot|unable to) resolve (the )?(user|channel|path|reference|symbol|id)\b|\bvideo (is )?unavailable'
+  meaning: Something that the call names does not exist.
+  category: not_found
+  rejected: false
+  match: ['No matching invoices']
+  no_match: ['4 matching invoices']
+
+- id: plain.wrong_input
+  priority: -264
+  patterns:
+    - '\b(should|needs? to|has to) (not )?(be|have|contain)\b|\bexpected an? \w|\bnot a valid\b|please (provide|specify|supply|enter)\b'
+    - '\b(bad|empty) (parameter|argument|value|query|input)|too few\b|\bambiguous\b|\bmaximum \w+ is \d|division by zero'
+    - 'SyntaxError|unexpected (end of (input|file)|identifier|token)|\b(corrupt(ed)?|password.protected) (file|image|pdf|archive)|(file|image|pdf|archive) (is|may be) corrupt'
+    - '\b(link|code|offer|coupon|cursor) (has |is )?expired|insufficient (stock|inventory)|out of stock|(payment|card|transaction) (was )?declined'
+  unless: ['should be (back|resolved|fixed|available)']
+  meaning: Something in the call is not acceptable.
+  category: invalid_request
+  rejected: false
+  match: ['The amount needs to be above zero', 'Please specify a city']
+  no_match: ['We should be back soon']
+
+# The three below retry, so every refusal above comes first.
+- id: plain.unavailable
+  priority: -274
+  patterns:
+    - '\bno (healthy|available|free|ready) (\w+ )?(server|instance|backend|worker|node|replica|host|GPU)s?\b|\bno (server|instance|backend|worker|node|replica|GPU)s? (is |are )?available'
+    - '\ball (backend|upstream|server|node|replica)s\b.{0,12}\b(failed|down|unhealthy)|\b(service|application|server|backend) (is )?(not available|unreachable)'
+    - '\b(not available|unavailable) (right now|at (this|the) (time|moment))|maintenance mode|\b(is|are) (scaling|waking)|too much load|\bback-?pressure|degraded performance'
+  meaning: The service cannot take the call at the moment.
+  category: overloaded
+  base_delay_ms: 2000
+  match: ['No free workers', 'Search is not available right now']
+  no_match: ['that colour is not available']
+
+- id: plain.connection_broke
+  priority: -274
+  patterns:
+    - '\b(connection|download|upload|transfer|stream) (was |has been )?(interrupted|shut down)|lost contact|host unreachable|network is unstable'
+    - 'handshake failed|websocket is not open|\bproxy ?error|^Error: aborted$|ResponseStreamingError'
+  meaning: The connection to the service broke, or could not be made.
+  category: network
+  match: ['The upload was interrupted']
+  no_match: ['the meeting was interrupted']
+
+- id: plain.locked
+  priority: -274
+  patterns: ['\b(resource|file|record|row|table|document) is (currently )?locked|serialization failure']
+  meaning: Another caller holds what this call needs.
+  category: conflict
+  action: RETRY
+  match: ['The record is locked by another editor']
+  no_match: ['the door is locked']
