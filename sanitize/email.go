@@ -32,8 +32,29 @@ func (s *scanner) findEmails() {
 		}
 		if l := s.addressLabel(start, at, end); l != "" {
 			s.mark(start, end, l)
+			s.markDisplayName(start)
 		}
 	}
+}
+
+var displayNameChar = letter.plus("'-").plusNonASCII()
+
+// markDisplayName removes the capitalised words in "Edda Marlow <address>".
+func (s *scanner) markDisplayName(address int) {
+	const mostWords = 3
+	if !s.follows(address, " <") {
+		return
+	}
+	end := address - len(" <")
+	start := end
+	for i, n := end, 0; n < mostWords && s.at(i) == ' '; n++ {
+		word := s.skipBack(i, displayNameChar, maxWordLen)
+		if word == i || lower.has(s.text[word]) || !hasCoinedWord(s.text[word:i]) || !lower.any(s.text[word:i]) {
+			break
+		}
+		start, i = word, word-1
+	}
+	s.mark(start, end, labelName)
 }
 
 // afterStringPrefix passes the u' of Python's u'name@host'.

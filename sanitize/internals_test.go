@@ -173,6 +173,8 @@ func TestOtherStoresAndServices(t *testing.T) {
 		{"limit exceeded for installation ID 5512007", "limit exceeded for installation ID [ID]"},
 		{"ip-10-2-3-4 at 02:42:ac:11:00:02 cannot post to C04AB12CD3E", "[HOST] at [IP] cannot post to [ID]"},
 		{in: "rpc error: no capacity in us-central1 or ap-southeast-2a"},
+		{"Cannot select from columns [due, shelf] here", "Cannot select from columns [[COLUMN]] here"},
+		{in: "ssh: Permission denied (publickey,gssapi-with-mic); volumes failed to attach/mount"},
 		{in: "BigQuery: User does not have bigquery.jobs.create permission"},
 		{in: "may not perform action Microsoft.Storage/storageAccounts/listKeys/action"},
 		{in: "Your support ID 5512007, event ID 40961"},

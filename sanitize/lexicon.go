@@ -35,10 +35,10 @@ var systemWords = words(`about above accept access account acknowledge acquire a
 	tip toast topic topology total trace track traffic trail trailer transfer transform transition translate transport tree trigger trust try ttl tty tunnel turn twice two tx txn under union unique unit unless unmarshal upgrade upload upon upper upsert upstream usage userland util vacuum valid validate variable variant vector verbose verify view violate virtual visible volume
 	wait wake wal want way weak web webhook well went what wheel whether whose wire word work worker workflow workspace worktree wrap writable written wrote xact xid yes
 	cancel proper username filename datatype pseudo sparse ish rev existent sensitive dimensional critical wraparound strategy hex mail msg man middle face
-	equality alone unchanged hypothetical speculative padded cone smtp imap ftp ocsp jit gnu pc software sibling tuple oldest lsn multixact
+	equality alone unchanged hypothetical speculative padded cone smtp imap ftp ocsp jit gnu pc software sibling recipient tuple oldest lsn multixact
 	dependent flood hub keyboard purge uncertainty prohibit anti forgery cant mitigate cuda malloc src didn estimate exchange decline guardrail
 	intervene idempotent mcp mid decommission whitespace taken credit known
-	acl alpn ares arity bgsave ca cgroup cidr cni csi ddl dml dsn ff gid gin gist gpg gss gyp hba html icu ipv jdbc kube kubelet lfs lru lua nat oci odbc openssl orm pem pkix posix rdb rsa rst rw sasl sni sql sslv tlsv uid xml yaml`)
+	acl alpn ares arity bgsave ca cgroup cidr cni csi ddl dml dsn ff gid gin gist gpg gss gssapi keyex mic publickey gyp hba html icu ipv jdbc kube kubelet lfs lru lua nat oci odbc openssl orm pem pkix posix rdb rsa rst rw sasl sni sql sslv tlsv uid xml yaml`)
 
 // isPlainWord reports whether a lower-case word is one that errors are written in, or a form of one.
 func isPlainWord(word string) bool {

@@ -86,6 +86,8 @@ func isRelativePath(token string) bool {
 		return true
 	case isModelName(token), token == "PL/pgSQL", isQuantity(first), digit.has(rest[0]) && ipv4Char.all(rest), matchesShape(rest, "v9") && rest == last:
 		return false
+	case lower.all(first) && lower.all(rest) && isPlainWord(first) && isPlainWord(rest): // alternatives, like attach/mount
+		return false
 	}
 	names := 0
 	for segment := range strings.SplitSeq(token, "/") {

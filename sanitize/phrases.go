@@ -114,6 +114,8 @@ var phrasePatterns = []string{
 
 	// Warehouses and PostgREST
 	"processing query : {SQL}",
+	"columns [ {COLUMN...} ]",
+	"key schema element : {COLUMN}",
 	"unrecognized name : {COLUMN} ; did you mean {COLUMN}",
 	"unrecognized name : {COLUMN}",
 	"find the {COLUMN} column of {TABLE}",

@@ -18,7 +18,7 @@ var (
 		application shared functions admin routing integration consumer service session hmac`)
 	tokenOwners = words(`access refresh auth api bearer id session security bot oauth private personal app vault
 		github gitlab slack npm hf ci job user service admin`)
-	passwordOwners = words("db database pg mysql redis mongo smtp mail ftp admin root user")
+	passwordOwners = words("db database pg mysql redis mongo smtp mail ftp ssh sudo become vault auth email store keystore admin root user")
 	secretOwners   = words("jwt client app api session cookie auth webhook signing")
 	// plainKeys make "key" an id, or one that may be shown.
 	plainKeys = words("cache primary foreign partition sort row object s3 file dedup public publishable site anon project issue")
