@@ -175,6 +175,7 @@ func TestOtherStoresAndServices(t *testing.T) {
 		{in: "rpc error: no capacity in us-central1 or ap-southeast-2a"},
 		{"Cannot select from columns [due, shelf] here", "Cannot select from columns [[COLUMN]] here"},
 		{in: "ssh: Permission denied (publickey,gssapi-with-mic); volumes failed to attach/mount"},
+		{"no module in clients/python; cannot push to origin/release", "no module in [PATH]; cannot push to [PATH]"},
 		{in: "BigQuery: User does not have bigquery.jobs.create permission"},
 		{in: "may not perform action Microsoft.Storage/storageAccounts/listKeys/action"},
 		{in: "Your support ID 5512007, event ID 40961"},

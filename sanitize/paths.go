@@ -86,8 +86,6 @@ func isRelativePath(token string) bool {
 		return true
 	case isModelName(token), token == "PL/pgSQL", isQuantity(first), digit.has(rest[0]) && ipv4Char.all(rest), matchesShape(rest, "v9") && rest == last:
 		return false
-	case lower.all(first) && lower.all(rest) && isPlainWord(first) && isPlainWord(rest): // alternatives, like attach/mount
-		return false
 	}
 	names := 0
 	for segment := range strings.SplitSeq(token, "/") {
@@ -99,6 +97,10 @@ func isRelativePath(token string) bool {
 		}
 	}
 	return names >= 2
+}
+
+func isPlainPair(first, second string) bool {
+	return !privateRoots.has(first) && lower.all(first) && lower.all(second) && isPlainWord(first) && isPlainWord(second)
 }
 
 // findListedFiles removes the files that git lists, one to an indented line, when it refuses to overwrite them.

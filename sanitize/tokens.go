@@ -121,6 +121,7 @@ func (s *scanner) markSlashed(start, nameEnd, end int) {
 		if !publicScopes.has(s.lower[start:nameEnd]) {
 			s.mark(start, end, labelName)
 		}
+	case s.follows(start, " to ") && isPlainPair(s.text[start:nameEnd], s.text[nameEnd+1:end]): // verbs, as in "to attach/mount"
 	case isRelativePath(s.text[start:end]), s.at(start-1) == '\t' && s.at(end) == '\n', s.isOwnName(start, end) && !hasEnglishEnding(s.lower[start:end]):
 		s.markPath(start, end)
 	}
