@@ -29,14 +29,7 @@ func (s *server) postReport(c echo.Context) error {
 		return err
 	}
 	verdict, err := s.Interpreter.Interpret(c.Request().Context(), principal(c), req)
-	if err != nil || c.Request().URL.RawQuery != "" { // Echo indents for ?pretty
-		return reply(c, http.StatusOK, verdict, err)
-	}
-	text, err := verdict.JSON()
-	if err != nil {
-		return err
-	}
-	return c.JSONBlob(http.StatusOK, text)
+	return reply(c, http.StatusOK, verdict, err)
 }
 
 func (s *server) previewReport(c echo.Context) error {

@@ -71,13 +71,14 @@ func (k idempotencyKeys) lock(statements *pgx.Batch) {
 		ON CONFLICT (key_digest) DO UPDATE SET request_digest = NULL WHERE false`, claimed)
 	// A statement of its own, so that it sees what the last holder of a lock committed.
 	statements.Queue(`
-		SELECT key_digest, request_digest, (SELECT verdict FROM interpretations WHERE id = interpretation_id)
-		FROM idempotency_keys WHERE key_digest = ANY ($1) AND interpretation_id IS NOT NULL`, claimed,
+		SELECT key_digest, request_digest, logged.*
+		FROM idempotency_keys, LATERAL (SELECT `+verdictColumns+` FROM interpretations WHERE id = interpretation_id LIMIT 1) logged
+		WHERE key_digest = ANY ($1) AND interpretation_id IS NOT NULL`, claimed,
 	).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
 			var key digest
-			row := &idempotencyRow{}
-			if err := rows.Scan(&key, &row.body, &row.verdict); err != nil {
+			row := &idempotencyRow{verdict: &Verdict{}}
+			if err := rows.Scan(append([]any{&key, &row.body}, row.verdict.targets()...)...); err != nil {
 				return err
 			}
 			k[key] = row

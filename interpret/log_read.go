@@ -64,10 +64,10 @@ func (f Filter) where(by keys.Principal, before uuid.UUID) (string, []any, error
 	return strings.Join(conditions, " AND "), args, err
 }
 
-const loggedColumns = `verdict, created_at, tenant, tool, fingerprint`
+const loggedColumns = verdictColumns + `, created_at, tenant, tool, fingerprint`
 
 func (l *Logged) targets() []any {
-	return []any{&l.Verdict, &l.CreatedAt, &l.Tenant, &l.Tool, &l.Fingerprint}
+	return append(l.Verdict.targets(), &l.CreatedAt, &l.Tenant, &l.Tool, &l.Fingerprint)
 }
 
 // List returns logged verdicts, newest first.

@@ -52,8 +52,8 @@ func queueLog(statements *pgx.Batch, log []*reportWork, now time.Time) error {
 	}
 	var encodeErr error
 	verdicts := postgres.Column(log, func(w *reportWork) []byte {
-		text, err := json.Marshal(w.outcome)
-		w.outcome.logged, encodeErr = text, errors.Join(encodeErr, err)
+		text, err := w.outcome.stored()
+		encodeErr = errors.Join(encodeErr, err)
 		return text
 	})
 	statements.Queue(`

@@ -37,17 +37,6 @@ type Verdict struct {
 	PromptVersion       *string          `json:"prompt_version"`
 	Breaker             *breaker.Status  `json:"breaker"`
 	Loop                *loop.Loop       `json:"loop"`
-
-	// logged is the JSON that went into the log, if this verdict did.
-	logged []byte
-}
-
-// JSON encodes the verdict as Interpret returned it.
-func (v Verdict) JSON() ([]byte, error) {
-	if v.logged != nil {
-		return v.logged, nil
-	}
-	return json.Marshal(v)
 }
 
 // RetryStrategy says how to retry. It is the zero value unless the action is RETRY.

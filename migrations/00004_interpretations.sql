@@ -18,7 +18,7 @@ CREATE TABLE interpretations (
     user_request    text NOT NULL,
     query           json NOT NULL, -- with sanitized_error, all that a replay needs
     context         json NOT NULL,
-    verdict         json NOT NULL,
+    verdict         json NOT NULL, -- less its members that are empty or have a column
     findings        json NOT NULL,
     exchanges       json,
     incident_id     uuid,

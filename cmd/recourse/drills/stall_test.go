@@ -24,7 +24,7 @@ func TestTheModelHangs(t *testing.T) {
 	ledger.awaitMoreVerdicts(500)
 	stop()
 	ledger.reconcile(server.DB.Pool, desk)
-	wrong := server.DB.Count(`SELECT count(*) FROM interpretations WHERE entry = 'http.503' AND (action <> 'RETRY' OR verdict->>'degraded' = '[]')`)
+	wrong := server.DB.Count(`SELECT count(*) FROM interpretations WHERE entry = 'http.503' AND (action <> 'RETRY' OR verdict->'degraded' IS NULL)`)
 	if incidents := server.DB.Count(`SELECT count(*) FROM incidents WHERE reason = 'model_failure'`); wrong != 0 || incidents != 1 || len(ledger.refused) > 0 {
 		t.Errorf("%d wrong verdicts, %d incidents about the model, refusals %v", wrong, incidents, ledger.refused)
 	}

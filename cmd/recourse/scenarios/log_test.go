@@ -3,11 +3,15 @@ package scenarios
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/recourse-svc/recourse/cmd/recourse/internal/servicetest"
+	"github.com/recourse-svc/recourse/interpret"
 	"github.com/recourse-svc/recourse/runbooks"
 )
 
@@ -103,5 +107,26 @@ func TestEveryEscalationLinksToARunbookThatOpensWithoutAKey(t *testing.T) {
 	anyone.Get("/runbooks/nothing").ExpectProblem(404, "not_found", "rate_limit")
 	for _, path := range []string{"/healthz", "/readyz", "/metrics", "/openapi.yaml", "/runbooks/auth.md"} {
 		anyone.Get(path).Expect(http.StatusOK)
+	}
+}
+
+func TestTheLogAndARepeatedKeyGiveBackTheVerdictThatWasAnswered(t *testing.T) {
+	t.Parallel()
+	s := servicetest.Start(t)
+	s.Put("/v1/registry/tools/search", object{"breaker": object{"mode": "on"}}).Expect(http.StatusOK)
+	for i, report := range []object{
+		httpFailure(503), httpFailure(401),
+		{"tool": "shell", "error": "the gizmo is unwell"},
+		{"tool": "pay", "side_effects": "write", "error": object{"status": 504, "headers": object{"Retry-After": "2"}}},
+	} {
+		key := strconv.Itoa(i)
+		answered := s.Interpret(report, "Idempotency-Key", key)
+		for source, got := range map[string]interpret.Verdict{
+			"the log": loggedRecord(s, answered).Verdict, "the repeat": s.Interpret(report, "Idempotency-Key", key),
+		} {
+			if diff := cmp.Diff(answered, got); diff != "" {
+				t.Errorf("report %d (-answered +%s):\n%s", i, source, diff)
+			}
+		}
 	}
 }
