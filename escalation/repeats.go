@@ -44,21 +44,21 @@ func (s *Service) noteSteadiness(f *fault) {
 	s.steady.Set(f.key, steady{id: p.ID, severity: severity, drafted: p.HasUserMessage})
 }
 
-// The inner SELECT takes the locks in the order of the keys, as Raise does.
+// Only the index of keys can serve this, so it locks in their order, as Raise does.
 const countRepeats = `
 	WITH counted AS (
 		UPDATE incidents
-		SET occurrences = occurrences + ($2::int[])[array_position($1::uuid[], id)], last_seen_at = greatest(last_seen_at, $5)
-		WHERE id = ANY (ARRAY(SELECT id FROM incidents WHERE id = ANY ($1) ORDER BY key FOR NO KEY UPDATE))
-			AND resolved_at IS NULL AND last_seen_at > $6 AND circuit_closed_at IS NULL
-			AND severity = ($3::text[])[array_position($1, id)]
-			AND (user_message_status <> 'none' OR id <> ALL ($4::uuid[]))
+		SET occurrences = occurrences + ($2::int[])[array_position($1::text[], key)], last_seen_at = greatest(last_seen_at, $6)
+		WHERE key = ANY ($1) AND status <> 'resolved' AND last_seen_at > $7 AND circuit_closed_at IS NULL
+			AND id = ($3::uuid[])[array_position($1, key)] AND severity = ($4::text[])[array_position($1, key)]
+			AND (user_message_status <> 'none' OR id <> ALL ($5::uuid[]))
 		RETURNING 1)
 	SELECT rerun_unless(count(*) = cardinality($1), 'an incident changed while its repeats were counted') FROM counted`
 
 // QueueRepeats is Raise without a round trip of its own, for the usual batch of
 // an outage: one that only repeats incidents whose tickets are already out. For
-// any other it queues nothing and returns false.
+// any other it queues nothing and returns false. The transaction must have
+// run postgres.PreferIndexes.
 //
 // If an incident has changed since this replica last saw it, the statement
 // fails as a serialization failure. Run the transaction again with Raise.
@@ -69,6 +69,7 @@ func (s *Service) QueueRepeats(statements *pgx.Batch, now time.Time, batch []Esc
 	var (
 		ids        = make([]uuid.UUID, len(batch))
 		places     = make(map[uuid.UUID]int, len(batch))
+		keys       []string
 		incidents  []uuid.UUID
 		counts     []int32
 		severities []string
@@ -76,7 +77,8 @@ func (s *Service) QueueRepeats(statements *pgx.Batch, now time.Time, batch []Esc
 	)
 	for i, e := range batch {
 		e = e.settled()
-		known, ok := s.steady.GetIfPresent(e.key())
+		key := e.key()
+		known, ok := s.steady.GetIfPresent(key)
 		if !ok || known.severity.AtLeast(e.Severity) != known.severity || e.DraftUserMessage != "" && !known.drafted {
 			return nil, false
 		}
@@ -86,11 +88,12 @@ func (s *Service) QueueRepeats(statements *pgx.Batch, now time.Time, batch []Esc
 			continue
 		}
 		places[known.id] = len(incidents)
-		incidents, counts, severities = append(incidents, known.id), append(counts, 1), append(severities, string(known.severity))
+		keys, counts = append(keys, key), append(counts, 1)
+		incidents, severities = append(incidents, known.id), append(severities, string(known.severity))
 		if known.drafted {
 			drafted = append(drafted, known.id)
 		}
 	}
-	statements.Queue(countRepeats, incidents, counts, severities, drafted, now, now.Add(-s.rules.quietPeriod))
+	statements.Queue(countRepeats, keys, counts, incidents, severities, drafted, now, now.Add(-s.rules.quietPeriod))
 	return ids, true
 }

@@ -1,6 +1,7 @@
 package escalation
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -87,7 +88,11 @@ func TestRepeatsAreQueuedOnlyIfTheyChangeNothingElse(t *testing.T) {
 			twoWebhooks + "routes: [{to: [desk], min_occurrences: 3}]", outage(), outage(), rollBack(outage()), declined,
 		},
 
-		"resolved":                        {deskOnly, outage(), outage(), (*world).resolve, stale},
+		"resolved": {deskOnly, outage(), outage(), (*world).resolve, stale},
+		"resolved, and opened again elsewhere": {deskOnly, outage(), outage(), func(w *world, id uuid.UUID) {
+			w.resolve(id)
+			w.replica(deskOnly).raiseOne(outage())
+		}, stale},
 		"gone quiet, but not yet swept":   {deskOnly, outage(), outage(), func(w *world, _ uuid.UUID) { w.db.Advance(2 * time.Hour) }, stale},
 		"a draft that was rolled back":    {deskOnly, outage(), drafted, rollBack(drafted), stale},
 		"a severity that was rolled back": {"", outage(), high, rollBack(high), stale},
@@ -111,4 +116,20 @@ func TestRepeatsAreQueuedOnlyIfTheyChangeNothingElse(t *testing.T) {
 			equal(t, "occurrences", []int{w.get(bystanderID).Occurrences, w.get(id).Occurrences}, want)
 		})
 	}
+}
+
+// Any other way to the rows could deadlock with Raise.
+func TestRepeatsLockInTheOrderOfKeys(t *testing.T) {
+	w := newWorld(t, deskOnly)
+	w.raiseTwice(outage())
+	w.db.Exec(`ANALYZE incidents`)
+	w.must(w.transact(t.Context(), func(tx pgx.Tx, now time.Time) error {
+		var statements pgx.Batch
+		w.QueueRepeats(&statements, now, []Escalation{outage()})
+		queued := statements.QueuedQueries[0]
+		rows, _ := tx.Query(t.Context(), `EXPLAIN `+queued.SQL, queued.Arguments...)
+		plan, err := pgx.CollectRows(rows, pgx.RowTo[string])
+		contains(t, strings.Join(plan, "\n"), "Index Scan using incidents_one_unresolved")
+		return err
+	}))
 }

@@ -103,7 +103,7 @@ func New(o Options) (*Service, error) {
 func (s *Service) transact(ctx context.Context, change func(tx pgx.Tx, now time.Time) error) error {
 	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
 		var now time.Time
-		if err := tx.QueryRow(ctx, `SELECT recourse_now(), `+postgres.PreferIndexes).Scan(&now, nil, nil); err != nil {
+		if err := tx.QueryRow(ctx, `SELECT recourse_now(), `+postgres.PreferIndexes).Scan(&now, nil, nil, nil); err != nil {
 			return err
 		}
 		return change(tx, now)

@@ -118,11 +118,9 @@ func (s *Service) load(ctx context.Context, tx pgx.Tx, t *transaction) error {
 	statements.Queue(`BEGIN`)
 	// The time-outs free the locks of a replica that has frozen or been cut off.
 	// Without generic plans, each statement is planned anew for its arrays' length.
-	// A bitmap scan of a few keys costs more to set up than to run.
 	statements.Queue(`
 		SELECT recourse_now(), set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $1, true),
-			set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_bitmapscan', 'off', true),
-			`+postgres.PreferIndexes,
+			set_config('plan_cache_mode', 'force_generic_plan', true), `+postgres.PreferIndexes,
 		strconv.FormatInt(2*s.opts.DatabaseTimeout.Milliseconds(), 10),
 	).QueryRow(func(row pgx.Row) error { return row.Scan(&t.now, nil, nil, nil, nil, nil, nil) })
 	t.idempotency.lock(statements)

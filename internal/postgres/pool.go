@@ -24,7 +24,8 @@ const (
 // indexes. Tables are tiny until an outage fills them within seconds, and plans
 // cached before that would scan a whole table for each new row until the next
 // analyze. JIT goes too, since the penalty on any scan that remains would set it off.
-const PreferIndexes = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+// So do bitmap scans, which cost more for a few keys and do not lock rows in their order.
+const PreferIndexes = `set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true)`
 
 // Open returns a pool that has reached the database once.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
