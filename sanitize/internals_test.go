@@ -133,6 +133,7 @@ func TestDiagnosisSurvives(t *testing.T) {
 		`violations { quota_id: "ReadsPerDayPerProject-FreeTier" quota_value: 50 } reason: "Spent" type: "tokens_daily"`,
 		"Expression #1 of SELECT list is not in GROUP BY clause",
 		"{ code: 'ENOTFOUND', syscall: 'getaddrinfo' }", "rpc error: code = Unimplemented desc = cross-database references, row-level locks, a network-related or instance-specific fault",
+		"llama-server binary not found; server certificate could not be found; database driver not found",
 		"npm error code E404", "/bin/sh: 1: tally: not found", "AttributeError: 'NoneType' object has no attribute 'get'",
 		"Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is it running?",
 		"grpc_status:14, Chrome/120.0.0.0, localhost:5432, it's the user's fault",

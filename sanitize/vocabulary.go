@@ -38,7 +38,8 @@ var technicalWords = words(`max min top p k n token tokens completion completion
 	connection pool transaction session status code reason detail details public main master latest head on off up down out
 	only fast forward forwards non pre re sub multi side level based wide end set v x demand free tier paid global x509 oauth
 	apps batch pods jobs secrets nodes deployments services configmaps namespaces linux windows darwin amd arm unix
-	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous line cross zero whole foreign half round keep password field clause reference definition thought signature`)
+	select insert where from order group by values offset row rows scram plain stdin stdout stderr module anonymous line cross zero whole foreign half round keep password field clause reference definition
+	thought signature binary executable program process library package plugin driver certificate address`)
 
 // knownWords are those of the three sets above.
 var knownWords = words("", commonWords, faultWords, technicalWords)
