@@ -202,7 +202,7 @@ func (s *search) addPhrases() {
 func (s *search) best() *rule {
 	slices.SortFunc(s.candidates, candidate.compare)
 	for _, c := range s.candidates {
-		if c.fromText() && !s.safe(c.rule) {
+		if c.fromText() && !s.safe(c.rule) || s.silencesWorse(c.rule) {
 			continue
 		}
 		if c.pattern != nil && (!c.pattern.matches(&s.text) || c.unless.matches(&s.text)) {
@@ -232,6 +232,15 @@ func (s *search) safe(r *rule) bool {
 		}
 	}
 	return true
+}
+
+// silencesWorse reports whether r would have an error ignored that also states
+// a refusal or a high-severity code, as when a proxy's 401 cancels a gRPC call.
+func (s *search) silencesWorse(r *rule) bool {
+	return r.Action == Ignore && r.specificity != ByTool && slices.ContainsFunc(s.stated, func(c statedCode) bool {
+		severe := c.rule != nil && c.rule.Severity == High && c.rule.specificity != ByLastResort
+		return !r.Match.covers(c.protocol, c.code) && (severe || c.refuses())
+	})
 }
 
 func (c statedCode) fails() bool {

@@ -232,13 +232,24 @@
     - 'RST_STREAM'
     - '\bGOAWAY\b'
     - 'cancelling all calls'
-    - 'received http2 header with status: 5'
+    - 'status( code)?\W{1,3}(408|429|5\d\d)\b'
+    - 'failed to (read|stream) message'
     - 'server (is )?shut(ting)? ?down'
     - 'no grpc-status found'
   rank: strong
   meaning: The call was cut off by the server or the connection, not by its caller.
   category: network
   match: ['1 CANCELLED: Received RST_STREAM with code 8']
+  no_match: ['1 CANCELLED: Cancelled on client']
+
+- id: grpc.{code}.not_grpc
+  protocol: grpc
+  codes: [CANCELLED]
+  patterns: ['bad grpc response', 'status( code)?\W{1,3}4[0-8]\d\b']
+  meaning: The reply was not gRPC. A proxy refused the call, or the address is not that of a gRPC server.
+  category: invalid_request
+  correctable: false
+  match: ['1 CANCELLED: Received http2 header with status: 404']
   no_match: ['1 CANCELLED: Cancelled on client']
 
 - id: grpc.{code}.not_yet

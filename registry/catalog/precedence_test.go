@@ -15,6 +15,14 @@ func TestTheCauseOutranksWhatWrapsIt(t *testing.T) {
 		{`{"sqlState": "08004", "errno": 1040, "sqlMessage": "Too many connections"}`, "database.08004.no_free_slot"},
 		{`ERROR 1142 (42000): DROP command denied to user 'app'@'192.0.2.7' for table 'guests'`, "mysql.1142"},
 
+		// A cancellation is ignored only if nothing else went wrong.
+		{`Status(StatusCode=Cancelled, Detail="Bad gRPC response. Expected HTTP status code 200. Got status code: 403")`, "grpc.CANCELLED.not_grpc"},
+		{`Status(StatusCode="Cancelled", Detail="Bad gRPC response. HTTP status code: 502")`, "grpc.CANCELLED.by_transport"},
+		{`1 CANCELLED: Received http2 header with status: 401`, "http.401"},
+		{`CANCELLED: Failed to read message.`, "grpc.CANCELLED.by_transport"},
+		{`HTTP 403: rpc error: code = Canceled desc = stream closed`, "http.403"},
+		{`1 CANCELLED: Cancelled on client`, "grpc.CANCELLED"},
+
 		// Any word about the cause outranks a relay's wrapper, and a bare wrapper is still retried.
 		{`InternalServerError: the title must have one line`, "words.invalid"},
 		{`Provider returned error: at most 4 stop sequences`, "words.invalid"},
