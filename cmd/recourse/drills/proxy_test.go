@@ -74,7 +74,7 @@ func (p *proxy) relay(client net.Conn, socket string) {
 		p.frozen.RLock()
 		defer p.frozen.RUnlock()
 		// The verdict is written by the statements that end with the commit.
-		if !bytes.Contains(request, []byte(marker)) || !bytes.Contains(request, []byte("recommended_action")) {
+		if !bytes.Contains(request, []byte(marker)) || !bytes.Contains(request, []byte("action_rationale")) {
 			return true
 		}
 		how := cut(p.next.Swap(int32(noCut)))
