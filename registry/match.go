@@ -221,7 +221,7 @@ func (s *search) safe(r *rule) bool {
 		if r.Match.covers(stated.protocol, stated.code) {
 			continue
 		}
-		if stated.rule != nil && stated.rule.Severity == High && stated.rule.specificity != ByLastResort && r.Severity != High {
+		if stated.severe() && r.Severity != High {
 			return false
 		}
 		if r.Action == Ignore && stated.fails() {
@@ -238,9 +238,12 @@ func (s *search) safe(r *rule) bool {
 // a refusal or a high-severity code, as when a proxy's 401 cancels a gRPC call.
 func (s *search) silencesWorse(r *rule) bool {
 	return r.Action == Ignore && r.specificity != ByTool && slices.ContainsFunc(s.stated, func(c statedCode) bool {
-		severe := c.rule != nil && c.rule.Severity == High && c.rule.specificity != ByLastResort
-		return !r.Match.covers(c.protocol, c.code) && (severe || c.refuses())
+		return !r.Match.covers(c.protocol, c.code) && (c.severe() || c.refuses())
 	})
+}
+
+func (c statedCode) severe() bool {
+	return c.rule != nil && c.rule.Severity == High && c.rule.specificity != ByLastResort
 }
 
 func (c statedCode) fails() bool {
