@@ -50,10 +50,10 @@ func (s *Service) divertOverflow(ctx context.Context, tx pgx.Tx, batch []Escalat
 		if !e.unknown() {
 			continue
 		}
-		if keys, key := open[e.Tenant], e.key(); keys[key] || len(keys) < s.maxUnknown {
+		if keys, key := open[e.Tenant], e.key(); keys[key] || len(keys) < maxUnknown {
 			keys[key] = true
 		} else {
-			batch[i] = e.overflowed(s.maxUnknown)
+			batch[i] = e.overflowed(maxUnknown)
 		}
 	}
 	return nil

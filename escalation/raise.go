@@ -38,10 +38,7 @@ func (s *Service) Raise(ctx context.Context, tx pgx.Tx, now time.Time, batch []E
 }
 
 func (s *Service) raise(ctx context.Context, tx pgx.Tx, now time.Time, batch []Escalation) ([]uuid.UUID, error) {
-	settled := make([]Escalation, len(batch))
-	for i, e := range batch {
-		settled[i] = e.settled()
-	}
+	settled := settleAll(batch)
 	if err := s.divertOverflow(ctx, tx, settled); err != nil {
 		return nil, err
 	}
@@ -72,6 +69,14 @@ func (s *Service) raise(ctx context.Context, tx pgx.Tx, now time.Time, batch []E
 		return nil, err
 	}
 	return ids, s.write(ctx, tx, out)
+}
+
+func settleAll(batch []Escalation) []Escalation {
+	settled := make([]Escalation, len(batch))
+	for i, e := range batch {
+		settled[i] = e.settled()
+	}
+	return settled
 }
 
 // groupFaults returns the batch's faults in the order of their keys, which is the lock order.

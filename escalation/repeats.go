@@ -68,27 +68,21 @@ func (s *Service) QueueRepeats(statements *pgx.Batch, now time.Time, batch []Esc
 	}
 	var (
 		ids        = make([]uuid.UUID, len(batch))
-		places     = make(map[uuid.UUID]int, len(batch))
 		keys       []string
 		incidents  []uuid.UUID
-		counts     []int32
+		counts     []int
 		severities []string
 		drafted    = []uuid.UUID{}
 	)
-	for i, e := range batch {
-		e = e.settled()
-		key := e.key()
-		known, ok := s.steady.GetIfPresent(key)
-		if !ok || known.severity.AtLeast(e.Severity) != known.severity || e.DraftUserMessage != "" && !known.drafted {
+	for _, f := range groupFaults(settleAll(batch)) {
+		known, ok := s.steady.GetIfPresent(f.key)
+		if !ok || known.severity.AtLeast(f.Severity) != known.severity || f.DraftUserMessage != "" && !known.drafted {
 			return nil, false
 		}
-		ids[i] = known.id
-		if place, ok := places[known.id]; ok {
-			counts[place]++
-			continue
+		for _, position := range f.positions {
+			ids[position] = known.id
 		}
-		places[known.id] = len(incidents)
-		keys, counts = append(keys, key), append(counts, 1)
+		keys, counts = append(keys, f.key), append(counts, len(f.positions))
 		incidents, severities = append(incidents, known.id), append(severities, string(known.severity))
 		if known.drafted {
 			drafted = append(drafted, known.id)

@@ -58,7 +58,6 @@ type Service struct {
 	steady    *steadyIncidents
 
 	rules        rules
-	maxUnknown   int
 	floodTickets int
 }
 
@@ -84,7 +83,6 @@ func New(o Options) (*Service, error) {
 			quietPeriod:  cmp.Or(o.QuietPeriod, time.Hour),
 			circuitGrace: circuitGrace,
 		},
-		maxUnknown:   maxUnknown,
 		floodTickets: cmp.Or(o.FloodTickets, 10),
 	}
 	if err := river.AddWorkerSafely(o.Jobs.Workers, river.WorkFunc(s.work)); err != nil {
