@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/maypok86/otter/v2"
 
+	"github.com/recourse-svc/recourse/internal/cache"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -24,9 +25,9 @@ type steady struct {
 }
 
 // steadyIncidents is keyed by Escalation.key.
-type steadyIncidents = otter.Cache[string, steady]
+type steadyIncidents = cache.Cache[string, steady]
 
-func newSteadyIncidents() *steadyIncidents {
+func newSteadyIncidents() steadyIncidents {
 	return otter.Must(&otter.Options[string, steady]{
 		MaximumSize: maxSteady, ExpiryCalculator: otter.ExpiryAccessing[string, steady](steadyLife),
 	})

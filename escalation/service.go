@@ -55,7 +55,7 @@ type Service struct {
 	config    Config
 	logger    *slog.Logger
 	metrics   *metrics
-	steady    *steadyIncidents
+	steady    steadyIncidents
 
 	rules        rules
 	floodTickets int

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
+
+	"github.com/recourse-svc/recourse/internal/cache"
 )
 
 const (
@@ -38,7 +40,7 @@ func (s *streak) fail(threshold int, now time.Time) bool {
 type health struct {
 	mu          sync.Mutex
 	outage      streak
-	invalid     *otter.Cache[string, *streak]
+	invalid     cache.Cache[string, *streak]
 	lastFailure Failure
 	lastFailed  time.Time
 }

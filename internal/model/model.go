@@ -12,6 +12,8 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/recourse-svc/recourse/internal/cache"
 )
 
 const (
@@ -93,7 +95,7 @@ type Exchange struct {
 type Client struct {
 	opts    Options
 	server  *server
-	cache   *otter.Cache[cacheKey, string]
+	cache   cache.Cache[cacheKey, string]
 	flights singleflight.Group
 	budget  *budget
 	health  *health

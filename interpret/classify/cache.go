@@ -6,6 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/recourse-svc/recourse/internal/cache"
 	"github.com/recourse-svc/recourse/registry"
 )
 
@@ -21,7 +22,7 @@ const (
 // Cache remembers recent results, because an outage brings the same error from
 // many callers. It is safe for concurrent use.
 type Cache struct {
-	results *otter.Cache[cacheKey, *remembered]
+	results cache.Cache[cacheKey, *remembered]
 }
 
 type cacheKey struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"github.com/recourse-svc/recourse/internal/cache"
 	"github.com/recourse-svc/recourse/internal/model"
 	"github.com/recourse-svc/recourse/registry"
 )
@@ -41,7 +42,7 @@ type Advice struct {
 type Advisor struct {
 	client *model.Client
 	// replies spares cached answers a second parsing and sanitizing.
-	replies *otter.Cache[string, *reply]
+	replies cache.Cache[string, *reply]
 }
 
 // New returns an advisor that asks client.
